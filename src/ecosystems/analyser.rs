@@ -21,6 +21,11 @@ pub trait Analyser: Sync {
     /// The facts of a source file or a page. Of a broken one, what can be read.
     fn lower(&self, path: &str, text: &str) -> FileFacts;
 
+    /// The start of the text that holds all its imports, where the language puts them first.
+    fn head<'t>(&self, _text: &'t str) -> Option<&'t str> {
+        None
+    }
+
     /// `manifests` are all of this ecosystem's, in path order.
     fn resolver<'w>(
         &self,

@@ -1,6 +1,6 @@
 //! How an ecosystem writes a file's facts down, while it walks the syntax tree.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::file::{Arm, Branch, BranchKind, Definition, DefinitionKind, Expression, FileFacts};
 use super::value::{

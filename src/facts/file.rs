@@ -101,6 +101,10 @@ pub struct Arm {
 }
 
 impl FileFacts {
+    pub fn is_empty(&self) -> bool {
+        self.expressions.is_empty() && self.definitions.len() == 1 && !self.is_partial
+    }
+
     pub fn expressions(&self) -> impl Iterator<Item = (ExpressionId, &Expression)> + Clone {
         (0..).map(ExpressionId).zip(&self.expressions)
     }

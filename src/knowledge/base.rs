@@ -9,7 +9,7 @@ use super::layout::{Names, ScopeRule};
 use super::record::{Accessor, Framework, Orm};
 use super::rule::Rule;
 use super::source::{Mistake, Source, ensure_outside};
-use super::taught::Taught;
+use super::taught::{RuleLists, Taught};
 use super::vocabulary::{Ecosystem, FAMILIES, Family, Spelling};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -93,6 +93,11 @@ impl Knowledge {
         (self.digest(), self.removed)
     }
 
+    /// Reads the records that every workspace needs, which are otherwise read on first use.
+    pub fn read_ahead(self) {
+        built_in(Ecosystem::Any);
+    }
+
     pub fn names(self) -> &'static Names {
         static NAMES: LazyLock<Names> = LazyLock::new(|| {
             serde_json::from_str(built!("names")).expect("a test reads the names")
@@ -102,8 +107,13 @@ impl Knowledge {
 
     /// The records that apply to code in `ecosystem`.
     pub fn rules(self, ecosystem: Ecosystem) -> impl Iterator<Item = Rule> + Clone {
-        let rules = self.in_force(ecosystem, Records::rules, |rule| rule.id());
-        rules.filter(move |rule| applies(rule.ecosystem(), ecosystem))
+        static OURS: RuleLists = [const { OnceLock::new() }; 10];
+        let lists = self.taught.map_or(&OURS, |taught| &taught.rules);
+        let rules = lists[ecosystem as usize].get_or_init(|| {
+            let rules = self.whole().in_force(ecosystem, Records::rules, |rule| rule.id());
+            rules.filter(|rule| applies(rule.ecosystem(), ecosystem)).collect()
+        });
+        rules.iter().copied().filter(move |rule| self.removed.is_none_or(|id| id != rule.id()))
     }
 
     /// The record for data layers that no other knows. Nothing triggers it: it is a last resort.

@@ -115,6 +115,7 @@ pub struct Names {
     pub asset_folders: Vec<String>,
     pub template_folders: Vec<String>,
     pub data_folders: Vec<String>,
+    pub vendored_or_feature: Vec<String>,
     pub generated_projects: Vec<String>,
     pub deployment_folders: Vec<String>,
     pub hosts: Vec<String>,
@@ -143,5 +144,6 @@ pub struct Names {
     pub request_parts: Vec<String>,
     pub waits: Vec<String>,
     pub modes: Vec<String>,
+    pub configured_tests: Vec<String>,
     pub side_modes: Vec<String>,
 }

@@ -1,6 +1,7 @@
 //! Users' files of knowledge: reading them, and saying where one is wrong.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 use toml::de::DeTable;
 
@@ -19,7 +20,11 @@ pub(super) struct Taught {
     /// By id, the last file that has a record of it.
     pub latest: HashMap<&'static str, usize>,
     pub digest: String,
+    pub rules: RuleLists,
 }
+
+/// By ecosystem, the records in force.
+pub(super) type RuleLists = [OnceLock<Vec<Rule>>; 10];
 
 /// A record's kind and place among its kind, the key that is wrong, and what is wrong with it.
 struct Problem((&'static str, usize), &'static str, String);
@@ -40,7 +45,14 @@ impl Taught {
             latest.extend(ids(file).map(|(_, id)| (id, place)));
         }
         let digest = digest_of(sources.iter().map(|source| &*source.text));
-        Ok(Box::leak(Box::new(Self { sources, files, stores, latest, digest })))
+        Ok(Box::leak(Box::new(Self {
+            sources,
+            files,
+            stores,
+            latest,
+            digest,
+            rules: RuleLists::default(),
+        })))
     }
 }
 

@@ -88,12 +88,16 @@ impl Words {
     /// The items whose spellings occur, in order. One inside a longer one does not count.
     pub fn named<'a, T: Copy>(&self, spellings: impl Iterator<Item = (&'a str, T)>) -> Vec<T> {
         let mut found = Vec::new();
-        // Nearly every spelling starts with a letter that no word here does.
-        let bit = |text: &str| {
-            1u64 << (text.bytes().next().unwrap_or_default().to_ascii_lowercase() % 64)
+        // Nearly every spelling starts with two letters that no word here does.
+        let letter = |text: &str, at: usize| text.as_bytes().get(at).map_or(0, |it| it % 32);
+        let mut seconds = [0u32; 32];
+        self.iter().for_each(|it| seconds[usize::from(letter(it, 0))] |= 1 << letter(it, 1));
+        let may_occur = |spelling: &str| {
+            let is_short = !spelling.as_bytes().get(1).is_some_and(u8::is_ascii_alphabetic);
+            let wanted = if is_short { u32::MAX } else { 1 << letter(spelling, 1) };
+            seconds[usize::from(letter(spelling, 0))] & wanted != 0
         };
-        let initials = self.iter().fold(0, |all, word| all | bit(word));
-        for (spelling, item) in spellings.filter(|(spelling, _)| initials & bit(spelling) != 0) {
+        for (spelling, item) in spellings.filter(|(spelling, _)| may_occur(spelling)) {
             found.extend(self.find(spelling).map(|place| (place, item)));
         }
         found.sort_by_key(|(place, _)| (place.start, std::cmp::Reverse(place.end)));

@@ -23,6 +23,8 @@ pub struct Evaluator<'p, 'w> {
     open: Vec<DefinitionSite>,
     steps: usize,
     depth: usize,
+    /// Other files are searched for the calls that give a parameter its value.
+    seeks_callers: bool,
 }
 
 pub(super) fn unknown(site: Site) -> Vec<Possible> {
@@ -33,13 +35,30 @@ impl<'p, 'w> Evaluator<'p, 'w> {
     pub fn new(program: &'p Program<'w>, ecosystem: Ecosystem) -> Self {
         let accessors = program.project.knowledge.accessors(ecosystem).collect();
         let (frames, open) = Default::default();
-        Self { program, ecosystem, accessors, frames, open, steps: 0, depth: 0 }
+        Self {
+            program,
+            ecosystem,
+            accessors,
+            frames,
+            open,
+            steps: 0,
+            depth: 0,
+            seeks_callers: false,
+        }
     }
 
     /// Everything that the expression may be.
     pub fn values(&mut self, site: Site) -> Vec<Possible> {
         self.steps = 0;
         self.value(site, None)
+    }
+
+    /// The same, with what callers in any file pass. Finding those costs a search of every file.
+    pub fn values_from_anywhere(&mut self, site: Site) -> Vec<Possible> {
+        self.seeks_callers = true;
+        let values = self.values(site);
+        self.seeks_callers = false;
+        values
     }
 
     /// The entries of a table with their keys, what a function returns, or an instance's arguments.
@@ -221,7 +240,7 @@ impl<'p, 'w> Evaluator<'p, 'w> {
         instances.collect()
     }
 
-    /// What a parameter is given: by the call that is being followed, else by any in its file.
+    /// What a parameter is given: by the call that is being followed, else by any that is found.
     fn argument(&mut self, site: DefinitionSite, from: Site, frame: Frame) -> Vec<Possible> {
         const MAX_CALLERS: usize = 8;
         let module = self.program.module(site.file);
@@ -231,15 +250,23 @@ impl<'p, 'w> Evaluator<'p, 'w> {
         let called = if is_constructor { function.owner } else { parameter.owner };
         let mut frames =
             std::iter::successors(frame, |&inner| self.frames[inner].2).map(|it| self.frames[it]);
-        let calls: Vec<(Site, Frame)> =
-            match frames.find(|(callee, ..)| *callee == site.beside(called)) {
-                Some((_, call, outer)) => vec![(call, outer)],
-                None => module
-                    .calls_of(&facts[called].name)
+        let calls: Vec<(Site, Frame)> = match frames
+            .find(|(callee, ..)| *callee == site.beside(called))
+        {
+            Some((_, call, outer)) => vec![(call, outer)],
+            None => {
+                let own = module.calls_of(&facts[called].name).map(|it| site.at(it));
+                let others =
+                    self.seeks_callers.then(|| self.program.calls_elsewhere(site.beside(called)));
+                others
+                    .into_iter()
+                    .flatten()
+                    .chain(own)
                     .take(MAX_CALLERS)
-                    .map(|it| (site.at(it), None))
-                    .collect(),
-            };
+                    .map(|it| (it, None))
+                    .collect()
+            }
+        };
         let position = facts.position_of(site.definition);
         let mut values = if calls.is_empty() { unknown(from) } else { Vec::new() };
         let mut needs_default = calls.is_empty();
@@ -338,10 +365,15 @@ impl<'p, 'w> Evaluator<'p, 'w> {
             }
             _ => self.value(callee, frame),
         };
+        let is_own_class = self.program.facts(site.file)[call.callee].value == Value::This;
         // A module that exports one function or class is called as that.
         let callees: Vec<_> = (callees.into_iter())
             .flat_map(|callee| match callee.known {
                 Known::Module(file) => self.default_of(file, site),
+                // `cls(…)`, `new this(…)`, `Self { … }`.
+                Known::Instance(class, _) if is_own_class => {
+                    vec![callee.becomes(Known::Class(class))]
+                }
                 _ => vec![callee],
             })
             .collect();

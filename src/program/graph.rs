@@ -1,13 +1,11 @@
 //! The graph of references: which expressions name which definitions.
 
-use std::collections::{HashMap, HashSet};
-
-use rayon::prelude::*;
+use foldhash::{HashMap, HashSet};
 
 use super::known::{DefinitionSite, Site};
 use super::model::Program;
 use super::module::Target;
-use crate::facts::{DefinitionId, Value};
+use crate::facts::{DefinitionId, DefinitionKind, ExpressionId, Value};
 use crate::project::FileId;
 
 pub struct Graph<'p, 'w> {
@@ -20,13 +18,11 @@ pub struct Graph<'p, 'w> {
 impl<'p, 'w> Graph<'p, 'w> {
     /// The references that these files make.
     pub fn of(program: &'p Program<'w>, files: &[FileId]) -> Self {
-        const FEW: usize = 32;
-        if files.len() > FEW {
-            files.par_iter().for_each(|&file| _ = program.module(file));
-        }
-        let mut graph = Self { program, referrers: HashMap::new(), narrowed: HashSet::new() };
+        program.lower_all(files);
+        let mut graph =
+            Self { program, referrers: HashMap::default(), narrowed: HashSet::default() };
         for &file in files {
-            let mut known = HashMap::new();
+            let mut known = HashMap::default();
             for (expression, found) in program.facts(file).expressions() {
                 let site = Site { file, expression };
                 let targets = match &found.value {
@@ -112,7 +108,7 @@ impl<'p, 'w> Graph<'p, 'w> {
     /// The seeds, and every expression that holds one or refers to a definition that does.
     pub fn dependents(&self, seeds: Vec<Site>, definitions: Vec<DefinitionSite>) -> HashSet<Site> {
         let (mut expressions, mut definitions) = (seeds, definitions);
-        let (mut reached, mut seen) = (HashSet::new(), HashSet::new());
+        let (mut reached, mut seen) = (HashSet::default(), HashSet::default());
         loop {
             if let Some(site) = expressions.pop() {
                 if !self.narrowed.contains(&site) && reached.insert(site) {
@@ -137,6 +133,45 @@ impl<'p, 'w> Graph<'p, 'w> {
                 return reached;
             }
         }
+    }
+
+    /// The functions that depend on a seed whatever any branch, table or default chooses.
+    pub fn unconditional_users(&self, seeds: Vec<Site>) -> HashSet<DefinitionSite> {
+        let (mut pending, mut seen, mut users) = (seeds, HashSet::default(), HashSet::default());
+        while let Some(site) = pending.pop() {
+            let (module, facts) = (self.program.module(site.file), self.program.facts(site.file));
+            let expression = &facts[site.expression];
+            let is_computed =
+                |id: ExpressionId| matches!(&facts[id].value, Value::Import(it) if it.is_computed);
+            let is_choice = match expression.value {
+                Value::Table(_) | Value::Or(..) | Value::Operation(..) | Value::Assign(..) => true,
+                Value::Member(object, _) => is_computed(object),
+                _ => is_computed(site.expression),
+            };
+            let is_typed = expression
+                .describes
+                .is_some_and(|it| facts[it].declared_type == Some(site.expression));
+            if expression.arm.is_some()
+                || is_choice
+                || is_typed
+                || module.is_target(site.expression)
+                || !seen.insert(site)
+            {
+                continue;
+            }
+            pending.extend(expression.parent.map(|parent| site.at(parent)));
+            let is_call = matches!(expression.value, Value::Call(_));
+            let function = Some(expression.owner)
+                .filter(|&it| is_call && facts[it].kind == DefinitionKind::Function);
+            let variable =
+                expression.describes.filter(|&it| facts[it].kind == DefinitionKind::Variable);
+            for user in function.into_iter().chain(variable).map(|it| site.defined(it)) {
+                if users.insert(user) {
+                    pending.extend(self.referrers(user));
+                }
+            }
+        }
+        users
     }
 
     /// The variables that an assignment gives a value.

@@ -1,9 +1,11 @@
 //! Use outranks a name: what runtime code imports is runtime, wherever it lies.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::model::Program;
-use super::module::Target;
+
 use super::search::{Needle, Search};
 use crate::ecosystems::habits;
 use crate::knowledge::{Ecosystem, LANGUAGES, Scope};
@@ -69,23 +71,33 @@ fn may_be_loaded(program: &Program, file: FileId) -> bool {
     source.language.is_some()
         && match source.scope {
             Scope::Runtime => program.is_bundle(file),
-            Scope::Vendored | Scope::Shell => false,
+            Scope::Vendored => may_be_feature(program, source),
+            Scope::Shell => false,
             Scope::Output => !is_compiled_copy(program, source),
             _ => true,
         }
 }
 
+/// Whether it lies in a folder that is named like vendored code, and may be the project's own.
+fn may_be_feature(program: &Program, source: &Source) -> bool {
+    let names = program.project.names();
+    let is_in =
+        |list: &[String]| source.path().split('/').any(|it| list.iter().any(|own| own == it));
+    is_in(&names.vendored_or_feature) && !is_in(&names.browser_folders)
+}
+
 fn imported_by<'p>(program: &'p Program, importer: FileId) -> impl Iterator<Item = FileId> + 'p {
     let is_page = program.project.sources[importer].is_page;
-    let files = program.imports(importer).iter().flat_map(|(_, target)| match target {
-        Target::Files { files, .. } => &files[..],
-        _ => &[],
-    });
+    let files = program.imported_files(importer).into_iter();
     // A page loads libraries and built files too, and they are not the project's code.
     let is_asset = move |file: FileId| {
-        is_page && matches!(program.project.sources[file].scope, Scope::Runtime | Scope::Output)
+        is_page
+            && matches!(
+                program.project.sources[file].scope,
+                Scope::Runtime | Scope::Output | Scope::Vendored
+            )
     };
-    files.copied().filter(move |&file| may_be_loaded(program, file) && !is_asset(file))
+    files.filter(move |&file| may_be_loaded(program, file) && !is_asset(file))
 }
 
 /// For each file that may be loaded, two words that an import of it from runtime code must hold:

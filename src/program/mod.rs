@@ -3,6 +3,7 @@
 
 mod evaluate;
 mod graph;
+mod importers;
 mod known;
 mod loading;
 mod members;
@@ -13,6 +14,7 @@ mod search;
 
 pub use evaluate::Evaluator;
 pub use graph::Graph;
+pub use importers::MANY_FILES;
 pub use known::{DefinitionSite, HOLE, Known, Possible, Site};
 pub use loading::Loading;
 pub use model::Program;

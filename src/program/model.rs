@@ -1,14 +1,15 @@
 //! The program: files that are lowered, and imports that are resolved, when somebody asks.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
+
+use foldhash::HashMap;
 
 use super::module::{Module, Target};
 use super::search::{Lens, Search};
 use crate::ecosystems::{Alias, Habits, Manifest, Resolution, Resolver, analyser, habits};
 use crate::facts::{ExpressionId, FileFacts, Import};
 use crate::knowledge::{Ecosystem, Language, squeezed};
-use crate::project::{Evidence, FileId, Project};
+use crate::project::{Evidence, FileId, Project, Source};
 use crate::workspace::{Unread, path};
 
 pub struct Program<'w> {
@@ -62,6 +63,21 @@ impl<'w> Program<'w> {
         module.imports.get_or_init(|| {
             module.facts.imports().map(|(id, import)| (id, self.resolve(file, import))).collect()
         })
+    }
+
+    /// The project's files that a file imports. Only as much of it is parsed as can hold an import.
+    pub fn imported_files(&self, file: FileId) -> Vec<FileId> {
+        let source = self.project.sources[file].file;
+        let analyser = self.ecosystem(file).and_then(analyser);
+        let head = analyser.and_then(|it| Some((it, it.head(source.text())?)));
+        let targets: Vec<_> = match head {
+            Some((analyser, head)) => {
+                let facts = analyser.lower(source.path(), head);
+                facts.imports().map(|(_, import)| self.resolve(file, import)).collect()
+            }
+            None => self.imports(file).iter().map(|(_, target)| target.clone()).collect(),
+        };
+        targets.iter().flat_map(Target::files).copied().collect()
     }
 
     pub fn target(&self, file: FileId, import: ExpressionId) -> &Target {
@@ -148,7 +164,7 @@ impl<'w> Program<'w> {
     /// The source files that are named after `name`, whatever their letter case and separators.
     pub fn namesakes(&self, name: &str) -> &[FileId] {
         let by_stem = self.by_stem.get_or_init(|| {
-            let mut by_stem = HashMap::<_, Vec<_>>::new();
+            let mut by_stem = HashMap::<_, Vec<_>>::default();
             let sources = self.project.sources.iter().enumerate();
             for (file, source) in
                 sources.filter(|(_, it)| it.language.is_some() && !it.scope.is_closed())
@@ -182,8 +198,10 @@ impl<'w> Program<'w> {
         resolver.is_some_and(|resolver| resolver.is_test_only(self.project.sources[file].file))
     }
 
-    pub fn is_blank(&self, file: FileId) -> bool {
-        self.project.sources[file].is_blank()
+    /// Whether none of these files holds code.
+    pub fn are_blank(&self, files: &[FileId]) -> bool {
+        let sources = || files.iter().map(|&file| &self.project.sources[file]);
+        sources().all(Source::may_be_blank) && sources().all(Source::is_blank)
     }
 
     /// Why some of the file's text is out of sight, if it is.

@@ -1,10 +1,13 @@
 //! A lowered file, with the indexes that are built when first needed.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use foldhash::HashMap;
+
 use crate::ecosystems::Origin;
-use crate::facts::{DefinitionId, DefinitionKind, ExpressionId, FileFacts, Name, Value};
+use crate::facts::{
+    BranchKind, DefinitionId, DefinitionKind, ExpressionId, FileFacts, Name, Operator, Value,
+};
 use crate::knowledge::squeezed;
 use crate::project::FileId;
 
@@ -14,6 +17,15 @@ pub enum Target {
     Files { files: Vec<FileId>, member: Option<Name> },
     Package { module: Name, member: Option<Name>, origin: Origin },
     Unknown,
+}
+
+impl Target {
+    pub fn files(&self) -> &[FileId] {
+        match self {
+            Self::Files { files, .. } => files,
+            Self::Package { .. } | Self::Unknown => &[],
+        }
+    }
 }
 
 /// The most keys, members or scopes that are looked at around one expression.
@@ -32,7 +44,7 @@ pub struct Module {
 }
 
 fn grouped<K: Eq + std::hash::Hash, V>(pairs: impl Iterator<Item = (K, V)>) -> HashMap<K, Vec<V>> {
-    let mut groups = HashMap::<K, Vec<V>>::new();
+    let mut groups = HashMap::<K, Vec<V>>::default();
     pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
     groups
 }
@@ -231,6 +243,38 @@ impl Module {
         let mut names = parts.map(|part| self.facts.last_name(part)).collect::<Option<Vec<_>>>()?;
         names.reverse();
         Some(names)
+    }
+
+    /// Whether an import's name is used, and only as the type in a test or of a caught error.
+    pub fn is_only_tested(&self, import: ExpressionId) -> bool {
+        let facts = &self.facts;
+        let is_part = |it: &ExpressionId| {
+            matches!(
+                facts[*it].value,
+                Value::Name(_) | Value::Member(..) | Value::Table(_) | Value::Import(_)
+            )
+        };
+        let Some(bound) =
+            facts.outwards(import).take_while(is_part).find_map(|it| facts[it].describes)
+        else {
+            return false;
+        };
+        let is_caught = |id| {
+            let mut branches = facts.arms().map(|(_, arm)| &facts[arm.branch]);
+            branches.any(|it| it.kind == BranchKind::Attempt && it.conditions.contains(&id))
+        };
+        let is_type = |name: ExpressionId| {
+            let whole = facts.outwards(name).take_while(is_part).last().unwrap_or(name);
+            match facts[whole].parent.map(|it| &facts[it].value) {
+                Some(Value::Operation(Operator::Test, operands)) => operands[0] != whole,
+                Some(_) => false,
+                None => is_caught(whole),
+            }
+        };
+        let is_it =
+            |value: &Value| matches!(value, Value::Name(name) if *name == facts[bound].name);
+        let mut uses = facts.expressions().filter(|(_, it)| is_it(&it.value)).peekable();
+        uses.peek().is_some() && uses.all(|(name, _)| is_type(name))
     }
 
     /// Whether the expression is what an assignment gives a value to.

@@ -1,6 +1,6 @@
 //! Which of the project's definitions a name means, across files.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::known::{DefinitionSite, Site};
 use super::model::Program;
@@ -44,7 +44,7 @@ impl Program<'_> {
 
     /// What these files, or those that they pass on, define at their top under `name`.
     pub fn exported(&self, files: &[FileId], name: &str) -> Vec<DefinitionSite> {
-        let (mut pending, mut seen) = (files.to_vec(), HashSet::new());
+        let (mut pending, mut seen) = (files.to_vec(), HashSet::default());
         let mut found = Vec::new();
         // Of a package of many files, few hold the name.
         pending.retain(|&file| files.len() == 1 || self.may_mention(file, name));
@@ -90,11 +90,7 @@ impl Program<'_> {
     }
 
     fn opened_files(&self, file: FileId) -> Vec<FileId> {
-        let files = self.open_imports(file).flat_map(|(_, target)| match target {
-            Target::Files { files, .. } => &files[..],
-            _ => &[],
-        });
-        files.copied().collect()
+        self.open_imports(file).flat_map(|(_, target)| target.files()).copied().collect()
     }
 
     fn neighbours(&self, file: FileId, name: &str) -> Vec<FileId> {

@@ -3,9 +3,8 @@
 //! Nearly every needle is a word, and those are looked up by their first letters: an automaton over
 //! hundreds of them takes longer to build than a small project takes to grade.
 
-use std::collections::HashMap;
-
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use foldhash::HashMap;
 
 use crate::ecosystems::Alias;
 use crate::facts::Name;
@@ -37,24 +36,48 @@ pub struct Lens<'s> {
 }
 
 const KEY_BYTES: usize = 4;
-const SLOT_BITS: u32 = 12;
+/// How many bytes are looked at together, and how many of them words may start at.
+const WINDOW: usize = 64;
+const STRIDE: usize = WINDOW - 8;
 
+/// With no branch, so that a whole window is done at once.
 fn is_in_word(byte: u8) -> bool {
-    const TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0);
-        while byte < 256 {
-            table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
-            byte += 1;
-        }
-        table
-    };
-    TABLE[usize::from(byte)]
+    ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')
 }
 
-/// The same in any letter case.
-fn slot(word: &[u8]) -> usize {
-    let key = word.iter().take(KEY_BYTES).fold(0u32, |key, byte| key << 8 | u32::from(byte | 0x20));
-    (key.wrapping_mul(0x9e37_79b1) >> (32 - SLOT_BITS)) as usize
+/// A word's first letters, the same in any letter case.
+fn key(start: [u8; KEY_BYTES], length: u32) -> u32 {
+    (u32::from_le_bytes(start) | 0x2020_2020) & u32::MAX >> 32u32.saturating_sub(8 * length)
+}
+
+/// Visits the start of each word with its key.
+fn each_word(text: &[u8], mut visit: impl FnMut(usize, u32)) {
+    // Multiplying by it gathers the lowest bits of eight bytes in the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let (mut padded, mut runs_on) = ([0; WINDOW], 0);
+    for offset in (0..text.len()).step_by(STRIDE) {
+        let rest = &text[offset..];
+        let window = rest.first_chunk().unwrap_or_else(|| {
+            padded = std::array::from_fn(|at| rest.get(at).copied().unwrap_or_default());
+            &padded
+        });
+        let flags = window.map(|byte| u8::from(is_in_word(byte)));
+        let gathered = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56;
+        let in_words = flags.as_chunks().0.iter().rfold(0, |bits, it| bits << 8 | gathered(it));
+        let mut starts = in_words & !(in_words << 1 | runs_on) & ((1 << STRIDE) - 1);
+        runs_on = in_words >> (STRIDE - 1) & 1;
+        while starts != 0 {
+            let at = starts.trailing_zeros() as usize;
+            let start = std::array::from_fn(|byte| window[at + byte]);
+            visit(offset + at, key(start, (in_words >> at).trailing_ones()));
+            starts &= starts - 1;
+        }
+    }
+}
+
+/// `slots` is a power of two.
+fn slot(key: u32, slots: usize) -> usize {
+    (key.wrapping_mul(0x9e37_79b1) >> 16) as usize & (slots - 1)
 }
 
 impl Needle {
@@ -103,7 +126,7 @@ impl Needle {
 impl Search {
     /// Gives each of `needles` its number in the search.
     pub fn new(needles: impl IntoIterator<Item = Needle>) -> (Self, Vec<usize>) {
-        let (mut distinct, mut known) = (Vec::new(), HashMap::new());
+        let (mut distinct, mut known) = (Vec::new(), HashMap::default());
         let number = |needle: Needle| {
             *known.entry(needle).or_insert_with_key(|needle| {
                 distinct.push(needle.clone());
@@ -113,16 +136,20 @@ impl Search {
         let numbers = needles.into_iter().map(number).collect();
         let (words, parts): (Vec<_>, Vec<_>) =
             (0..distinct.len()).partition(|&it| distinct[it].starts_a_word());
-        let mut slots = vec![None; if words.is_empty() { 0 } else { 1 << SLOT_BITS }];
+        let size = (16 * words.len()).next_power_of_two().min(1 << 16);
+        let mut slots = vec![None; if words.is_empty() { 0 } else { size }];
         let mut next = vec![None; distinct.len()];
         for word in words {
-            next[word] = slots[slot(distinct[word].text.as_bytes())].replace(word as u32);
+            each_word(distinct[word].text.as_bytes(), |_, key| {
+                next[word] = slots[slot(key, size)].replace(word as u32);
+            });
         }
+        // Only a leftmost search in one letter case uses the fast, vectorised searcher.
         let parts = (!parts.is_empty()).then(|| {
             let automaton = AhoCorasick::builder()
-                .kind(Some(AhoCorasickKind::ContiguousNFA))
-                .ascii_case_insensitive(parts.iter().any(|&part| distinct[part].any_case))
-                .build(parts.iter().map(|&part| distinct[part].text.as_bytes()));
+                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+                .match_kind(MatchKind::LeftmostFirst)
+                .build(parts.iter().map(|&part| distinct[part].text.to_ascii_lowercase()));
             (automaton.expect("needles are far below the automaton's limits"), parts)
         });
         (Self { needles: distinct, slots, next, parts }, numbers)
@@ -142,19 +169,19 @@ impl Search {
                 hits.push(number);
             }
         };
-        let mut start = if self.slots.is_empty() { text.len() } else { 0 };
-        while let Some(skipped) = text[start..].iter().position(|&byte| is_in_word(byte)) {
-            start += skipped;
-            let length = text[start..].iter().take_while(|&&byte| is_in_word(byte)).count();
-            let first = self.slots[slot(&text[start..start + length])];
-            std::iter::successors(first, |&it| self.next[it as usize])
-                .for_each(|it| try_at(it as usize, start));
-            start += length;
+        if !self.slots.is_empty() {
+            each_word(text, |start, key| {
+                let first = self.slots[slot(key, self.slots.len())];
+                std::iter::successors(first, |&it| self.next[it as usize])
+                    .for_each(|it| try_at(it as usize, start));
+            });
         }
         if let Some((automaton, numbers)) = &self.parts {
-            automaton
-                .find_overlapping_iter(text)
-                .for_each(|it| try_at(numbers[it.pattern()], it.start()));
+            let (lower, mut from) = (text.to_ascii_lowercase(), 0);
+            while let Some(found) = lower.get(from..).and_then(|rest| automaton.find(rest)) {
+                numbers.iter().for_each(|&number| try_at(number, from + found.start()));
+                from += found.start() + 1;
+            }
         }
         hits
     }
@@ -169,5 +196,21 @@ impl Lens<'_> {
         hits.sort_unstable();
         hits.dedup();
         hits
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_found_wherever_it_lies_in_a_window() {
+        let needles = ["pg", "mongodb"].into_iter().flat_map(|it| Needle::words_of(it, false));
+        let (search, _) = Search::new(needles.chain([Needle::part("URL"), Needle::part("url:")]));
+        for gap in 0..3 * WINDOW {
+            let (blank, word) = (" ".repeat(gap), "j".repeat(gap + 1));
+            assert_eq!(search.hits(&format!("{blank}pg é mongodb")), [0, 1], "{gap}");
+            assert_eq!(search.hits(&format!("{word}pg {word}Url: mongodbs")), [2, 3], "{gap}");
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The projects of a workspace, and the files that belong to each.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::scope::Scopes;
 use super::source::{FileId, Source};
@@ -25,7 +25,7 @@ impl<'w> Project<'w> {
         let names = knowledge.names();
         let mut sources: Vec<_> = workspace.files().map(|file| Source::new(file, names)).collect();
         let declarations: Vec<_> =
-            sources.iter().filter_map(|it| declared(it, workspace)).collect();
+            sources.iter().filter_map(|it| declared(it, workspace, names)).collect();
         let mut scopes = Scopes::new(workspace, knowledge, &declarations);
         let mut units = Units::default();
         for declaration in
@@ -93,7 +93,7 @@ impl<'w> Project<'w> {
     }
 
     fn closure(&self, unit: UnitId, step: for<'u> fn(&'u Unit) -> &'u [UnitId]) -> Vec<UnitId> {
-        let (mut reached, mut seen, mut next) = (vec![unit], HashSet::from([unit]), 0);
+        let (mut reached, mut seen, mut next) = (vec![unit], HashSet::from_iter([unit]), 0);
         while let Some(&current) = reached.get(next) {
             next += 1;
             reached.extend(step(&self.units()[current]).iter().filter(|&&it| seen.insert(it)));
@@ -102,7 +102,11 @@ impl<'w> Project<'w> {
     }
 }
 
-fn declared<'w>(source: &Source<'w>, workspace: &Workspace) -> Option<Declaration<'w>> {
+fn declared<'w>(
+    source: &Source<'w>,
+    workspace: &Workspace,
+    names: &Names,
+) -> Option<Declaration<'w>> {
     let file = source.file;
     let mut analysers = Ecosystem::ANALYSED.into_iter().filter_map(|it| Some((it, analyser(it)?)));
     let is_foreign = || {
@@ -119,7 +123,13 @@ fn declared<'w>(source: &Source<'w>, workspace: &Workspace) -> Option<Declaratio
     };
     let says_nothing =
         manifest.is_settings_only && manifest.packages.is_empty() && manifest.imports.is_empty();
-    (!says_nothing).then(|| Declaration { file, ecosystem, manifest: manifest.into() })
+    let holder = path::name(path::parent(path::parent(file.path())));
+    let is_installed = names.vendored_or_feature.iter().any(|name| name == holder);
+    (!says_nothing && !is_installed).then(|| Declaration {
+        file,
+        ecosystem,
+        manifest: manifest.into(),
+    })
 }
 
 /// A project that is deployed or depended on is the application's, under any name.

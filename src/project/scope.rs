@@ -1,7 +1,8 @@
 //! What the running application executes, as far as names can tell.
 
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
+
+use foldhash::{HashMap, HashSet};
 
 use super::source::Source;
 use super::unit::Declaration;
@@ -24,7 +25,7 @@ pub(super) struct Scopes<'a, 'w> {
 
 impl<'a, 'w> Scopes<'a, 'w> {
     pub fn new(workspace: &'w Workspace, knowledge: Knowledge, all: &'a [Declaration<'w>]) -> Self {
-        let mut projects = HashMap::<_, Vec<_>>::new();
+        let mut projects = HashMap::<_, Vec<_>>::default();
         all.iter().for_each(|it| projects.entry(it.folder()).or_default().push(&*it.manifest));
         let (folder_rules, file_rules) =
             knowledge.scope_rules().partition(|rule| rule.of == Subject::Folders);

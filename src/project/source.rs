@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::ecosystems::habits;
+use crate::ecosystems::{Analyser, analyser, habits};
 use crate::formats::{self, Setting};
 use crate::knowledge::{Ecosystem, Language, Names, Scope};
 use crate::workspace::{File, path};
@@ -18,21 +18,33 @@ pub struct Source<'w> {
     pub scope: Scope,
     /// A start command runs it.
     pub is_started: bool,
+    name: &'w str,
     settings: OnceLock<Vec<Setting>>,
+    is_blank: OnceLock<bool>,
 }
 
 impl<'w> Source<'w> {
     pub(super) fn new(file: &'w File, names: &Names) -> Self {
         let name = path::name(file.path());
         let is_marked = names.pages.iter().any(|ending| name.ends_with(ending));
-        let language = Language::of_extension(path::extension(name)).filter(|_| !is_marked);
-        let is_listed = |list: &[String]| list.iter().any(|it| it == path::extension(name));
+        let extension = path::extension(name);
+        let language = Language::of_extension(extension).filter(|_| !is_marked);
+        let is_listed = |list: &[String]| list.iter().any(|it| it == extension);
         let is_for_html = || matches!(path::extension(path::stem(name)), "" | "html" | "page");
         let is_page = is_marked
             || is_listed(&names.plain_pages)
             || is_listed(&names.templates) && is_for_html();
-        let settings = OnceLock::new();
-        Self { file, language, is_page, scope: Scope::Runtime, is_started: false, settings }
+        let (settings, is_blank) = Default::default();
+        Self {
+            file,
+            language,
+            is_page,
+            scope: Scope::Runtime,
+            is_started: false,
+            name,
+            settings,
+            is_blank,
+        }
     }
 
     pub fn path(&self) -> &'w str {
@@ -40,7 +52,7 @@ impl<'w> Source<'w> {
     }
 
     pub fn name(&self) -> &'w str {
-        path::name(self.path())
+        self.name
     }
 
     pub fn is_code(&self) -> bool {
@@ -65,8 +77,23 @@ impl<'w> Source<'w> {
             || !names.plain_pages.iter().any(|plain| plain == path::extension(self.path()))
     }
 
+    /// False only if it holds code. It tells most files apart without parsing them.
+    pub fn may_be_blank(&self) -> bool {
+        self.file.read().is_ok_and(|text| !text.trim_start().starts_with(char::is_alphabetic))
+    }
+
+    /// Whether it holds nothing, or only comments.
     pub fn is_blank(&self) -> bool {
-        self.file.read().is_ok_and(|text| text.trim().is_empty())
+        *self.is_blank.get_or_init(|| {
+            let says_nothing =
+                |analyser: &dyn Analyser| analyser.lower(self.path(), self.file.text()).is_empty();
+            self.may_be_blank()
+                && (self.file.text().trim().is_empty()
+                    || self
+                        .language
+                        .and_then(|it| analyser(it.ecosystem))
+                        .is_some_and(says_nothing))
+        })
     }
 
     /// Whether it is no source, and could set or name an environment variable.

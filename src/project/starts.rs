@@ -1,11 +1,11 @@
 //! Each unit's start commands, and the files that they run.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::evidence::Evidence;
 use super::source::{FileId, Source};
 use super::unit::{Declaration, Start, Unit};
-use crate::knowledge::{LANGUAGES, Language, Names, Scope, Words};
+use crate::knowledge::{Language, Names, Scope, Words};
 use crate::workspace::path;
 
 /// What a start command runs is runtime, wherever it lies.
@@ -15,7 +15,7 @@ pub(super) fn attach<'w>(
     units: &mut [Unit<'w>],
     names: &Names,
 ) {
-    let mut deployed = HashMap::<_, Vec<_>>::new();
+    let mut deployed = HashMap::<_, Vec<_>>::default();
     deployments.iter().for_each(|start| deployed.entry(&*start.folder).or_default().push(start));
     for unit in units {
         let scripts = unit.manifests.iter().flat_map(|it| scripts(it, unit.folder, names));
@@ -24,9 +24,8 @@ pub(super) fn attach<'w>(
         starts.retain_mut(|start| {
             start.target = target(start, sources, unit, names)
                 .or_else(|| script_without_extension(start, sources, unit, names));
-            let is_there = start.target.is_some_and(|target| !sources[target].is_blank());
-            is_there
-                || !start.is_worker
+            !start.is_worker
+                || start.target.is_some_and(|target| !sources[target].is_blank())
                 || !operands(start)
                     .any(|word| names_source(word) || names_lost_module(word, sources, unit))
         });
@@ -147,8 +146,12 @@ fn named_file(
 
 /// The unit's source file with this path and any extension, one that is no output first.
 fn source_at(sources: &[Source], unit: &Unit, stem: &str) -> Option<FileId> {
-    let extensions = LANGUAGES.iter().flat_map(|language| language.extensions);
-    let files = extensions.filter_map(|extension| find(sources, &format!("{stem}.{extension}")));
+    let start = format!("{stem}.");
+    let first = sources.partition_point(|source| source.path() < &*start);
+    let named = (first..sources.len())
+        .map_while(|file| Some((file, sources[file].path().strip_prefix(&start)?)));
+    let files =
+        named.filter(|(_, end)| Language::of_extension(end).is_some()).map(|(file, _)| file);
     let is_own = |file: &FileId| match sources[*file].scope {
         Scope::ToolConfig => false,
         scope if scope.is_closed() => sources[*file].ecosystem() == Some(unit.ecosystem),

@@ -1,7 +1,8 @@
 //! One ecosystem's files under one folder: a package, a module, or loose files with no manifest.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::evidence::Evidence;
 use super::source::FileId;
@@ -129,7 +130,7 @@ impl<'w> Units<'w> {
         if self.list.len() < 2 {
             return;
         }
-        let mut by_name = HashMap::new();
+        let mut by_name = HashMap::default();
         for (id, unit) in self.list.iter().enumerate() {
             let named = unit.manifests.iter().filter(|it| !it.manifest.name.is_empty());
             by_name.extend(named.map(|it| ((unit.ecosystem, artifact(&it.manifest.name)), id)));

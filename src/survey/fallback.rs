@@ -1,17 +1,17 @@
 //! Whether a store is only what the code falls back to when the planned one is not configured:
 //! the two lie in different arms of one branch, or in one table that is indexed.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::choice::{Strength, Wiring};
 use super::index::Topic;
-use super::requests::{ingredients, local_variable, reads_request};
+use super::requests::{ingredients, is_handler, local_variable, reads_request};
 use super::signs::firmly;
 use super::stores::{Stores, is_driver_of};
 use crate::facts::{ArmId, BranchId, BranchKind, DefinitionId, ExpressionId};
 use crate::facts::{FileFacts, Operator, Value};
 use crate::knowledge::{Family, Shows, Words, squeezed};
-use crate::program::{DefinitionSite, Evaluator, Graph, Known, Program, Site, Target};
+use crate::program::{DefinitionSite, Evaluator, Graph, Known, Needle, Program, Site, Target};
 use crate::project::{FileId, UnitId};
 
 /// The expressions that depend on one of the two stores, and not on the other.
@@ -54,13 +54,22 @@ impl<'w> Stores<'_, 'w> {
         if !is_same_kind && !files.iter().copied().any(holds_variable) {
             return false;
         }
+        let files = program.with_importers(self.holders(&code, [wiring.family, planned]), &files);
+        let kept: HashSet<_> = files.iter().collect();
+        let code: Vec<_> = code.into_iter().filter(|(_, file)| kept.contains(file)).collect();
         let graph = Graph::of(program, &files);
-        let [spare, chosen] = [(wiring.family, planned), (planned, wiring.family)]
-            .map(|(family, other)| self.dependents(&graph, &code, family, other));
+        let [spare, chosen] =
+            [(wiring.family, planned), (planned, wiring.family)].map(|(family, other)| {
+                let (seeds, definitions) = self.seeds(&code, family, other);
+                graph.dependents(seeds, definitions)
+            });
+        if self.serves_regardless(&graph, &code, wiring.family, &chosen) {
+            return false;
+        }
         let sides = Sides { spare: &spare - &chosen, planned: &chosen - &spare };
         let indexed: HashSet<_> =
-            files.iter().flat_map(|&file| indexed_names(program.facts(file))).collect();
-        let involved: HashSet<_> = sides.spare.iter().map(|site| site.file).collect();
+            files.iter().flat_map(|&file| indexed_names(program, &graph, file)).collect();
+        let involved: HashSet<_> = spare.iter().map(|site| site.file).collect();
         let mut evaluator = Evaluator::new(program, ecosystem);
         files.into_iter().filter(|file| involved.contains(file)).any(|file| {
             let switch = Switch {
@@ -71,22 +80,59 @@ impl<'w> Stores<'_, 'w> {
                 graph: &graph,
                 is_same_kind,
             };
-            (is_same_kind && switch.has_table(&indexed)
-                || switch.has_branch(&mut evaluator, wiring.family, variables))
-                && !switch.serves_spare_regardless()
+            is_same_kind
+                && (switch.has_table(&indexed)
+                    || switch.has_register(&indexed)
+                    || switch.loads_either())
+                || switch.has_branch(&mut evaluator, wiring.family, variables)
         })
     }
 
-    /// All that depends on `family`: on its drivers, its URLs, or a library's name that spells it.
-    fn dependents(
+    /// The files that may hold a seed of either family.
+    fn holders(self, code: &[(UnitId, FileId)], families: [Family; 2]) -> Vec<FileId> {
+        let seen = self.seen();
+        let stores = families.into_iter().filter_map(|family| seen.knowledge().spelling(family));
+        let spellings = stores.flat_map(|it| {
+            [it.spelled, it.schemes, it.dialects].concat().into_iter().chain([it.id])
+        });
+        let words = spellings.filter_map(|it| it.split([' ', '-', '*']).next()).map(Needle::part);
+        let mut holders =
+            seen.program.mentioning(&Vec::from_iter(code.iter().map(|it| it.1)), words);
+        let is_driver = |rule| families.into_iter().any(|family| is_driver_of(family)(rule));
+        let importers = code.iter().filter(|(unit, file)| {
+            seen.triggers(*unit, *file, Topic::Stores, is_driver).next().is_some()
+        });
+        holders.extend(importers.map(|(_, file)| file));
+        holders
+    }
+
+    /// Whether a route uses `family` whatever is configured, beside routes of the `planned` store.
+    /// A file of routes for that store alone may be mounted in its place.
+    fn serves_regardless(
         self,
         graph: &Graph,
         code: &[(UnitId, FileId)],
         family: Family,
-        other: Family,
-    ) -> HashSet<Site> {
+        planned: &HashSet<Site>,
+    ) -> bool {
         let (seen, program) = (self.seen(), &self.seen().program);
-        let Some(store) = seen.knowledge().spelling(family) else { return HashSet::new() };
+        let drivers = code.iter().flat_map(|&(unit, file)| {
+            seen.in_file(unit, file, Topic::Stores, is_driver_of(family), usize::MAX)
+        });
+        let mixed: HashSet<_> = planned.iter().map(|site| site.file).collect();
+        let users = graph.unconditional_users(drivers.filter_map(|it| it.site).collect());
+        users.into_iter().any(|it| mixed.contains(&it.file) && is_handler(program, graph, it))
+    }
+
+    /// What shows `family`: its drivers, its URLs, or a library's name that spells it.
+    fn seeds(
+        self,
+        code: &[(UnitId, FileId)],
+        family: Family,
+        other: Family,
+    ) -> (Vec<Site>, Vec<DefinitionSite>) {
+        let (seen, program) = (self.seen(), &self.seen().program);
+        let Some(store) = seen.knowledge().spelling(family) else { return Default::default() };
         let names: Vec<_> =
             store.spelled.iter().chain([&store.id]).map(|it| it.to_lowercase()).collect();
         let (mut seeds, mut definitions) = (Vec::new(), Vec::new());
@@ -111,7 +157,7 @@ impl<'w> Stores<'_, 'w> {
                 definitions.extend(top.map(|(definition, _)| DefinitionSite { file, definition }));
             }
             seeds.extend(sites);
-            let mut is_spelled = HashMap::new();
+            let mut is_spelled = HashMap::default();
             for (expression, found) in facts.expressions() {
                 let site = Site { file, expression };
                 let mut spells = |name| {
@@ -137,22 +183,25 @@ impl<'w> Stores<'_, 'w> {
                 seeds.extend(is_seed.then_some(site));
             }
         }
-        graph.dependents(seeds, definitions)
+        (seeds, definitions)
     }
 }
 
-/// The names of what is indexed by a key that is not a literal.
-fn indexed_names(facts: &FileFacts) -> impl Iterator<Item = &str> {
-    facts.expressions().filter_map(|(_, expression)| match &expression.value {
-        Value::Index(table, _) => facts.last_name(*table),
+/// The names of what is indexed by a key that is no literal, and that no request gives.
+fn indexed_names<'p>(program: &'p Program, graph: &Graph, file: FileId) -> Vec<&'p str> {
+    let facts = program.facts(file);
+    let lookups = facts.expressions().filter_map(|(_, expression)| match &expression.value {
+        Value::Index(table, key) => Some((*table, *key)),
         Value::Call(call) => match &facts[call.callee].value {
             Value::Member(table, method) if matches!(&**method, "get" | "fetch") => {
-                facts.last_name(*table)
+                Some((*table, call.arguments.first()?.value))
             }
             _ => None,
         },
         _ => None,
-    })
+    });
+    let lookups = lookups.filter(|(_, key)| !reads_request(program, graph, file, &[*key]));
+    lookups.filter_map(|(table, _)| facts.last_name(table)).collect()
 }
 
 /// The places in one file where code may choose between the two.
@@ -174,35 +223,6 @@ impl Switch<'_, '_> {
     fn parts_differ(&self, parts: impl Iterator<Item = ExpressionId> + Clone) -> bool {
         let has = |side: &HashSet<Site>| parts.clone().any(|part| side.contains(&self.site(part)));
         has(&self.sides.spare) && has(&self.sides.planned)
-    }
-
-    /// The file opens the spare store and a route uses it, whichever way its branches go.
-    fn serves_spare_regardless(&self) -> bool {
-        let calls = || {
-            let unguarded = self.facts.expressions().filter(|(_, it)| it.arm.is_none());
-            unguarded.filter_map(|(id, it)| Some((it, self.facts.call(id)?)))
-        };
-        let users: HashSet<_> = calls()
-            .filter(|(_, call)| self.sides.spare.contains(&self.site(call.callee)))
-            .map(|(it, _)| it.owner)
-            .collect();
-        let is_route = |path: &str| path.starts_with('/');
-        let mut handlers = calls()
-            .filter(|(_, call)| {
-                call.arguments
-                    .first()
-                    .and_then(|it| self.facts.text(it.value))
-                    .is_some_and(is_route)
-            })
-            .flat_map(|(route, call)| {
-                let given =
-                    call.arguments.iter().filter_map(|it| match self.facts[it.value].value {
-                        Value::Defined(function) => Some(function),
-                        _ => None,
-                    });
-                given.chain(route.describes)
-            });
-        users.contains(&DefinitionId::MODULE) && handlers.any(|it| users.contains(&it))
     }
 
     fn has_table(&self, indexed: &HashSet<&str>) -> bool {
@@ -230,9 +250,42 @@ impl Switch<'_, '_> {
         })
     }
 
+    /// A table that is filled entry by entry: `stores.lite = Lite`, `stores.set("pg", Pg)`.
+    fn has_register(&self, indexed: &HashSet<&str>) -> bool {
+        let (facts, mut tables) = (self.facts, HashMap::<_, Vec<_>>::default());
+        for (_, expression) in facts.expressions() {
+            let (place, entry) = match &expression.value {
+                Value::Assign(target, value) => (*target, *value),
+                Value::Call(call) if call.arguments.len() == 2 => {
+                    (call.callee, call.arguments[1].value)
+                }
+                _ => continue,
+            };
+            if let Value::Member(table, _) | Value::Index(table, _) = facts[place].value
+                && let Some(name) = facts.last_name(table).filter(|it| indexed.contains(it))
+            {
+                tables.entry(name).or_default().push(entry);
+            }
+        }
+        tables.values().any(|entries| self.parts_differ(entries.iter().copied()))
+    }
+
+    /// An import by a computed name, which may be a file of either store.
+    fn loads_either(&self) -> bool {
+        self.program.imports(self.file).iter().any(|(id, target)| {
+            let has = |side: &HashSet<Site>, other: &HashSet<Site>| {
+                let holds = |side: &HashSet<Site>, file| side.iter().any(|it| it.file == file);
+                target.files().iter().any(|&file| holds(side, file) && !holds(other, file))
+            };
+            matches!(&self.facts[*id].value, Value::Import(it) if it.is_computed && !it.is_open)
+                && has(&self.sides.spare, &self.sides.planned)
+                && has(&self.sides.planned, &self.sides.spare)
+        })
+    }
+
     /// The arms that hold one of these expressions, at any depth.
     fn arms_with(&self, side: &HashSet<Site>) -> HashSet<ArmId> {
-        let mut arms = HashSet::new();
+        let mut arms = HashSet::default();
         for (_, expression) in
             self.facts.expressions().filter(|(id, _)| side.contains(&self.site(*id)))
         {
@@ -245,7 +298,7 @@ impl Switch<'_, '_> {
     fn has_branch(&self, evaluator: &mut Evaluator, spare: Family, variables: &[String]) -> bool {
         let (spares, planned) =
             (self.arms_with(&self.sides.spare), self.arms_with(&self.sides.planned));
-        let mut branches = HashMap::<BranchId, Vec<ArmId>>::new();
+        let mut branches = HashMap::<BranchId, Vec<ArmId>>::default();
         self.facts.arms().for_each(|(id, arm)| branches.entry(arm.branch).or_default().push(id));
         let mut arms =
             self.facts.arms().filter(|(id, _)| spares.contains(id) && !planned.contains(id));
@@ -273,6 +326,7 @@ impl Switch<'_, '_> {
                     let joined: String = words.iter().collect();
                     let is_by_variable = variables.iter().any(|it| joined.contains(&squeezed(it)));
                     let is_by_setting = is_by_mode
+                        || words.has_any(&names.configured_tests)
                         || is_by_variable
                         || self.parts_have_planned(&conditions) && !arm.is_rest;
                     let is_choice = if self.is_same_kind {

@@ -1,8 +1,9 @@
 //! The triggers of one ecosystem's records, with the words that a file must hold for each to fire.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
 
 use crate::ecosystems::{Habits, analyser, habits};
 use crate::knowledge::trigger::{CallPattern, DefinitionPattern, SettingPattern};
@@ -93,7 +94,7 @@ impl Index {
             planned.iter().flat_map(|(_, (own, origin), _)| own.iter().chain(origin).cloned());
         let (search, numbers) = Search::new(all);
         let mut numbers = numbers.into_iter();
-        let (mut by_needle, mut unconditional) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        let (mut by_needle, mut unconditional) = (HashMap::<_, Vec<_>>::default(), Vec::new());
         let triggers =
             planned.into_iter().enumerate().map(|(place, (rule, (own, origin), form))| {
                 let needles: Vec<_> = numbers.by_ref().take(own.len()).collect();

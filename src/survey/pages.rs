@@ -137,7 +137,7 @@ impl<'w> Services<'_, 'w> {
                 Vec::from_iter(of(Shows::Forwards, usize::MAX).iter().filter_map(|it| it.site));
             // A library for proxies makes the whole file one.
             forwards.iter().all(|it| facts.call(it.expression).is_some()).then_some(())?;
-            let passed_on: std::collections::HashSet<_> =
+            let passed_on: foldhash::HashSet<_> =
                 forwards.iter().flat_map(|it| facts.outwards(it.expression).take(2)).collect();
             let (route, _) = facts.expressions().find(|(id, _)| {
                 facts.text(*id).is_some_and(|text| path::within(text, "/api").is_some())

@@ -1,6 +1,6 @@
 //! Whether a condition depends on the request that is being answered, and not on configuration.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::facts::{DefinitionId, DefinitionKind, ExpressionId, FileFacts, Value};
 use crate::knowledge::Words;
@@ -37,7 +37,7 @@ pub fn reads_request(
     file: FileId,
     conditions: &[ExpressionId],
 ) -> bool {
-    let (mut pending, mut seen) = (vec![(file, conditions.to_vec())], HashSet::new());
+    let (mut pending, mut seen) = (vec![(file, conditions.to_vec())], HashSet::default());
     while let Some((file, roots)) = pending.pop().filter(|_| seen.len() < MOST) {
         let (module, facts) = (program.module(file), program.facts(file));
         for id in ingredients(module, &roots) {
@@ -83,7 +83,7 @@ fn is_injected(facts: &FileFacts, parameter: DefinitionId) -> bool {
 }
 
 /// Whether the function is registered under a path.
-fn is_handler(program: &Program, graph: &Graph, function: DefinitionSite) -> bool {
+pub fn is_handler(program: &Program, graph: &Graph, function: DefinitionSite) -> bool {
     let has_path = |facts: &FileFacts, call: ExpressionId| {
         let first = facts.call(call).and_then(|call| facts.text(call.arguments.first()?.value));
         first.is_some_and(|text| text.starts_with('/'))

@@ -1,7 +1,7 @@
 //! Which store an ORM is set to. Code and the ORM's own files come first, then the environment,
 //! then the defaults in code, and last the drivers that are installed.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::choice::{Choice, Dial, Hold, TESTS};
 use super::packages::brings;
@@ -20,7 +20,7 @@ pub struct ConfigFiles<'w> {
 
 impl<'w> ConfigFiles<'w> {
     pub fn new(project: &Project<'w>) -> Self {
-        let manifests: std::collections::HashSet<_> =
+        let manifests: foldhash::HashSet<_> =
             project.declarations.iter().map(|it| it.file.path()).collect();
         let is_read = |source: &Source| {
             matches!(source.scope, Scope::Runtime | Scope::Scripts)
@@ -29,7 +29,7 @@ impl<'w> ConfigFiles<'w> {
         };
         let all: Vec<_> =
             (0..project.sources.len()).filter(|&file| is_read(&project.sources[file])).collect();
-        let mut by_folder = HashMap::<_, Vec<_>>::new();
+        let mut by_folder = HashMap::<_, Vec<_>>::default();
         for &file in &all {
             by_folder.entry(path::parent(project.sources[file].path())).or_default().push(file);
         }
@@ -268,14 +268,23 @@ impl<'w> Selection<'_, 'w> {
         }
     }
 
+    fn could_name_store(&self, written: &str) -> bool {
+        written.contains(['$', '%', '{']) || self.dial.of_value(written).is_some()
+    }
+
     /// What an env file, a compose file or the like could set the ORM to.
     fn in_environment(&self, file: FileId, trace: &Trace) -> Vec<Outside<'w>> {
         let source = &self.seen.project().sources[file];
         let is_env = source.is_environment(self.seen.project().names());
-        let traced: std::collections::HashSet<_> =
-            trace.variables.iter().map(|it| squeezed(it)).collect();
+        let traced: foldhash::HashSet<_> = trace.variables.iter().map(|it| squeezed(it)).collect();
         let found = source.settings().iter().filter_map(|setting| {
             let (name, written) = variable_of(setting);
+            // A traced variable's value may be anything, and lock files have thousands of others.
+            (is_env
+                || self.could_name_store(written)
+                || traced.contains(&squeezed(name))
+                || traced.contains(&squeezed(&setting.key)))
+            .then_some(())?;
             let pieces = interpolated(written);
             let value = match pieces.first()? {
                 Piece::Text(text) => text,

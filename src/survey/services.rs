@@ -1,7 +1,8 @@
 //! The services of a workspace, things that would be deployed and run, and what each shows of itself.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
+
+use foldhash::{HashMap, HashSet};
 
 use super::answer::{Answer, BlindSpot};
 use super::index::Topic;
@@ -68,7 +69,7 @@ impl<'a, 'w> Services<'a, 'w> {
         self.found.get_or_init(|| {
             let (judge, units) = (Standings::new(self.signs), 0..self.project().units().len());
             let mut standings: Vec<_> = units.clone().map(|unit| judge.of(unit)).collect();
-            let mut assets = HashMap::<_, Vec<_>>::new();
+            let mut assets = HashMap::<_, Vec<_>>::default();
             for unit in units.clone() {
                 if let Some(host) = judge.host_of_assets(unit, &standings) {
                     assets.entry(host).or_default().push(unit);
@@ -203,7 +204,7 @@ impl<'a, 'w> Services<'a, 'w> {
 
     /// The unit's entry points, one for each file, each named by its path.
     fn entries(self, unit: UnitId) -> Vec<(Words, Evidence<'w>)> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let entries = self.signs.each(unit, Shows::Entry).filter(|entry| seen.insert(entry.path()));
         entries.map(|entry| (self.words_of_file(unit, entry.path()), entry)).collect()
     }
@@ -224,7 +225,7 @@ impl<'a, 'w> Services<'a, 'w> {
         let workers = unit.runtime.iter().filter(|&&file| self.is_worker_file(service, file));
         let workers =
             workers.map(|&file| (Words::of_name("worker"), Evidence::of(sources[file].file)));
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let entries = starts.chain(self.entries(service.unit)).chain(workers);
         entries.filter(|(_, evidence)| seen.insert(evidence.path())).collect()
     }

@@ -1,6 +1,8 @@
 //! What could not be seen, what was skipped, and whether there is a project at all.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::answer::BlindSpot;
 use super::services::Services;
@@ -15,11 +17,7 @@ impl<'w> Services<'_, 'w> {
     /// `Some` if the workspace holds no project, with the source that needs a manifest if that is why.
     pub fn lacks_project(self) -> Option<Option<Evidence<'w>>> {
         let units = self.project().units();
-        if units
-            .iter()
-            .flat_map(|unit| &unit.runtime)
-            .all(|&file| self.signs.seen.program.is_blank(file))
-        {
+        if units.iter().all(|unit| self.signs.seen.program.are_blank(&unit.runtime)) {
             return Some(None);
         }
         if units.iter().any(|unit| unit.manifest().is_some()) {

@@ -12,12 +12,9 @@ use super::matching::{Matcher, Sighting};
 use super::packages::{Packages, provides};
 use crate::ecosystems::Package;
 use crate::knowledge::{Ecosystem, Knowledge, Rule, Scope, fits_any};
-use crate::program::{Lens, Loading, Program};
+use crate::program::{Lens, Loading, MANY_FILES, Program};
 use crate::project::{Evidence, FileId, Project, Unit, UnitId};
 use crate::workspace::File;
-
-/// With more files than this, searching is worth more threads.
-const MANY_FILES: usize = 300;
 
 type ByTopic<T> = [OnceLock<T>; 2];
 
@@ -163,7 +160,17 @@ impl<'w> Sightings<'w> {
         is_wanted: impl Fn(Rule) -> bool,
         most: usize,
     ) -> Vec<Sighting<'w>> {
-        let mut triggers = self.triggers(unit, file, topic, is_wanted).peekable();
+        self.fired(file, self.triggers(unit, file, topic, is_wanted), most)
+    }
+
+    /// Up to `most` places where these triggers fire in a file.
+    pub fn fired(
+        &self,
+        file: FileId,
+        triggers: impl Iterator<Item = &'static Trigger>,
+        most: usize,
+    ) -> Vec<Sighting<'w>> {
+        let mut triggers = triggers.peekable();
         let ecosystem = self.program.ecosystem(file).filter(|_| triggers.peek().is_some());
         let Some(ecosystem) = ecosystem.filter(|_| self.is_runtime(file)) else {
             return Vec::new();

@@ -1,7 +1,8 @@
 //! What each unit shows of itself: that it answers requests, draws pages, or only builds something.
 
-use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
 
 use super::index::Topic;
 use super::matching::Sighting;

@@ -1,7 +1,8 @@
 //! Telling a service from a library, a tool or a stray script: by use, with names to break ties.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use super::signs::Signs;
 use crate::knowledge::{Ecosystem, Role, Shows, Words};
@@ -31,7 +32,8 @@ pub struct Standings<'a, 'w> {
 impl<'a, 'w> Standings<'a, 'w> {
     pub fn new(signs: &'a Signs<'w>) -> Self {
         let project = signs.seen.project();
-        let (mut projects, mut siblings) = (HashMap::new(), HashMap::<_, (Vec<_>, _)>::new());
+        let (mut projects, mut siblings) =
+            (HashMap::default(), HashMap::<_, (Vec<_>, _)>::default());
         for (id, unit) in project.units().iter().enumerate() {
             *projects.entry(unit.ecosystem).or_default() += usize::from(unit.manifest().is_some());
             siblings.entry(path::parent(unit.folder)).or_default().0.push(id);
@@ -47,7 +49,7 @@ impl<'a, 'w> Standings<'a, 'w> {
     pub fn of(&self, id: UnitId) -> Option<Standing> {
         let unit = self.unit(id);
         let role = Role::of_name(&Words::of_name(path::name(unit.folder)));
-        if unit.runtime.iter().all(|&file| self.signs.seen.program.is_blank(file)) {
+        if self.signs.seen.program.are_blank(&unit.runtime) {
             return None;
         } else if self.signs.is_tooling(id) {
             return Some(Standing::LastResort);

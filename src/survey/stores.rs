@@ -1,12 +1,13 @@
 //! Which families runtime code wires, and whether their drivers are installed.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
+
+use foldhash::HashMap;
 
 use super::answer::{Answer, BlindSpot};
 use super::choice::{Choice, Dial, Hold, Strength, Wiring};
-use super::index::{Topic, imports_of};
-use super::matching::{Matcher, Sighting};
+use super::index::{Form, Topic, Trigger, imports_of};
+use super::matching::{Matcher, Sighting, is_under};
 use super::packages::{brings, declared_in, provides};
 use super::selection::{ConfigFiles, Selection, declared_driver};
 use super::services::Services;
@@ -107,19 +108,33 @@ impl<'a, 'w> Stores<'a, 'w> {
         let selected = by_unit.flat_map(move |orms| self.selected(orms, family));
         let direct = self.units().filter_map(move |unit| {
             let is_driver = is_driver_of(family);
-            let find = |is_faint| {
+            let each = |is_faint| {
                 self.seen()
-                    .first(unit, Topic::Stores, |it| is_driver(it) && it.is_faint() == is_faint)
+                    .each(unit, Topic::Stores, move |it| is_driver(it) && it.is_faint() == is_faint)
             };
-            let (evidence, strength) = match find(false) {
-                Some(evidence) if !self.services.is_stray_script(unit) => {
-                    (evidence, Strength::Firm)
+            let (evidence, strength) = match each(false).find(|it| !self.is_only_tested(unit, it)) {
+                Some(found) if !self.services.is_stray_script(unit) => {
+                    (found.evidence, Strength::Firm)
                 }
-                found => (found.or_else(|| find(true))?, Strength::Faint),
+                _ => (each(false).chain(each(true)).next()?.evidence, Strength::Faint),
             };
             Some(Wiring { family, strength, evidence, is_open: false, is_assumed: false, unit })
         });
         selected.chain(direct)
+    }
+
+    /// Whether a file only tests values against the driver's types, or catches its errors.
+    fn is_only_tested(self, unit: UnitId, first: &Sighting) -> bool {
+        let is_tested = |it: &Sighting| {
+            it.site
+                .is_some_and(|it| self.seen().program.module(it.file).is_only_tested(it.expression))
+        };
+        let is_same = |rule: Rule| {
+            rule.driver().map(|it| &it.family) == first.rule.driver().map(|it| &it.family)
+        };
+        first.site.filter(|_| is_tested(first)).is_some_and(|site| {
+            self.seen().in_file(unit, site.file, Topic::Stores, is_same, 64).iter().all(is_tested)
+        })
     }
 
     /// One unit's choices of `family`, each as firm as its rivals leave it.
@@ -344,16 +359,21 @@ impl<'a, 'w> Stores<'a, 'w> {
 
     /// Each unit's imports of `family`'s drivers that something must install, one for each module.
     pub fn imported_drivers(self, family: Family) -> Vec<DriverImport<'w>> {
-        self.imports_where(family, |_, _| true)
+        self.imports_where(family, |_, _, _| true)
     }
 
     /// Those that nothing installs.
     pub fn undeclared_drivers(self, family: Family) -> Vec<DriverImport<'w>> {
-        // A record whose one package is declared has nothing to report, so no file is lowered for it.
-        let may_lack = |unit: UnitId, driver: &Driver| {
+        // A module whose package is declared has nothing to report, so no file is lowered for it.
+        let may_lack = |unit: UnitId, driver: &Driver, module: Option<&str>| {
             let ecosystem = self.seen().unit(unit).ecosystem;
-            driver.package.all().len() > 1
-                || !self.seen().installed(unit).any(|(_, it)| brings(driver, ecosystem, None, it))
+            let is_anys = |it: &str| {
+                let mut packages = driver.package.all().iter();
+                it.contains('*')
+                    || packages.any(|own| own.len() > it.len() && is_under(own, it, '.'))
+            };
+            driver.package.all().len() > 1 && module.is_none_or(is_anys)
+                || !self.seen().installed(unit).any(|(_, it)| brings(driver, ecosystem, module, it))
         };
         let mut imports = self.imports_where(family, may_lack);
         imports.retain(|import| !self.is_installed(import));
@@ -363,26 +383,33 @@ impl<'a, 'w> Stores<'a, 'w> {
     fn imports_where(
         self,
         family: Family,
-        is_wanted: impl Fn(UnitId, &Driver) -> bool,
+        is_wanted: impl Fn(UnitId, &Driver, Option<&str>) -> bool,
     ) -> Vec<DriverImport<'w>> {
         let (seen, mut imports) = (self.seen(), Vec::new());
         for unit in self.units() {
             let ecosystem = seen.unit(unit).ecosystem;
-            let drivers = seen.knowledge().rules(ecosystem).filter(|&it| is_driver_of(family)(it));
-            let drivers = drivers
-                .filter_map(Rule::driver)
-                .filter(|it| !it.package.all().is_empty() && is_wanted(unit, it));
-            let drivers: Vec<_> = drivers.map(|driver| &*driver.id).collect();
+            let mut judged = HashMap::default();
+            let mut may_report = |trigger: &&'static Trigger| {
+                let module = match &trigger.form {
+                    Form::Import(module) => Some(&**module),
+                    _ => None,
+                };
+                let driver = trigger.rule.driver().filter(|it| !it.package.all().is_empty());
+                *judged
+                    .entry((trigger.rule.id(), module))
+                    .or_insert_with(|| driver.is_some_and(|it| is_wanted(unit, it, module)))
+            };
             // A page loads its own scripts.
             let is_own = |file: &FileId| {
                 seen.program.ecosystem(*file) == Some(ecosystem)
                     && seen.project().sources[*file].language.is_some()
             };
-            let files = seen.code(unit).take_while(|_| !drivers.is_empty()).filter(is_own);
+            let files = seen.code(unit).filter(is_own);
             let found = files.flat_map(|file| {
-                seen.in_file(unit, file, Topic::Stores, |it| drivers.contains(&it.id()), 64)
+                let triggers = seen.triggers(unit, file, Topic::Stores, is_driver_of(family));
+                seen.fired(file, triggers.filter(&mut may_report), 64)
             });
-            let mut known = HashMap::new();
+            let mut known = HashMap::default();
             let found = found.filter_map(|sighting| self.driver_import(unit, sighting));
             imports
                 .extend(found.filter(|import| known.insert(import.module.clone(), ()).is_none()));

@@ -1,6 +1,6 @@
 //! What code says of an ORM's store: the value of its URL or dialect, followed as far as it goes.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::choice::{Choice, Dial, Hold, TESTS};
 use super::declared::is_within;
@@ -149,7 +149,10 @@ impl<'w> Tracer<'_, 'w> {
                 let known = self.trace.choices.len();
                 let is_setting =
                     place == 0 || argument.key.as_ref().is_some_and(|key| self.is_key(key));
-                for value in matcher.evaluator.values(Site { file, expression: argument.value }) {
+                for value in matcher
+                    .evaluator
+                    .values_from_anywhere(Site { file, expression: argument.value })
+                {
                     self.take(&mut matcher.evaluator, &value, is_setting, 0);
                 }
                 let is_always_made =
@@ -246,7 +249,7 @@ impl<'w> Tracer<'_, 'w> {
     fn gather_urls(&mut self, file: FileId) {
         let module = self.seen.program.module(file);
         let facts = &module.facts;
-        let known: std::collections::HashSet<_> = (self.trace.choices.iter())
+        let known: foldhash::HashSet<_> = (self.trace.choices.iter())
             .filter(|choice| choice.evidence.path() == self.seen.project().sources[file].path())
             .map(|choice| choice.evidence.offset)
             .collect();

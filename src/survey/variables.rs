@@ -1,17 +1,18 @@
 //! Whether code or configuration holds an environment variable, whole or in a platform's spelling.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
+
+use foldhash::HashMap;
 
 use super::answer::{Answer, BlindSpot};
 use super::index::Topic;
 use super::matching::Sighting;
 use super::services::Services;
 use super::sightings::Sightings;
-use crate::facts::{DefinitionKind, FileFacts, Value};
+use crate::facts::{DefinitionKind, ExpressionId, FileFacts, Value};
 use crate::knowledge::record::{Binds, Reader};
-use crate::knowledge::{Ecosystem, Rule, Scope, Shows, Words, fits_any, squeezed};
-use crate::program::{Evaluator, Known, Needle, Search, Site, Target};
+use crate::knowledge::{Ecosystem, Rule, Scope, Shows, Words, fits_any, fits_exactly, squeezed};
+use crate::program::{Evaluator, HOLE, Known, Needle, Possible, Search, Site, Target};
 use crate::project::{Evidence, FileId, Source};
 use crate::workspace::path;
 
@@ -45,6 +46,14 @@ fn has_whole(text: &str, name: &str) -> bool {
         !text[..at].ends_with(is_in_word)
             && (stem != name || !after.starts_with(is_in_word) || after.starts_with("__"))
     })
+}
+
+/// Whether `name` is only a word of a sentence, as in "set DATABASE_URL first".
+fn is_only_in_prose(text: &str, name: &str) -> bool {
+    let pieces =
+        || text.split_whitespace().map(|it| it.trim_matches(|c| ".,:;!?()'`\"".contains(c)));
+    let is_plain = |piece: &str| !piece.is_empty() && piece.chars().all(char::is_lowercase);
+    pieces().any(is_plain) && pieces().all(|piece| piece == name || !has_whole(piece, name))
 }
 
 /// Every name and text of a file, with where it stands.
@@ -81,6 +90,7 @@ impl<'a, 'w> Variables<'a, 'w> {
             .or_else(|| self.read_unaided(name))
             .or_else(|| self.bound(name))
             .or_else(|| self.as_part_of_connection(name))
+            .or_else(|| self.joined(name))
     }
 
     /// Where one of these is.
@@ -132,8 +142,9 @@ impl<'a, 'w> Variables<'a, 'w> {
                     .then_some(1)
                 }
                 // These count only where runtime code imports them.
-                Scope::Tests | Scope::Output | Scope::Docs | Scope::Hidden => Some(3),
-                Scope::Vendored => None,
+                Scope::Tests | Scope::Output | Scope::Vendored | Scope::Docs | Scope::Hidden => {
+                    Some(3)
+                }
                 _ if source.is_code() => Some(2),
                 _ => {
                     source.is_config().then(|| usize::from(!source.is_environment(project.names())))
@@ -163,7 +174,7 @@ impl<'a, 'w> Variables<'a, 'w> {
         let all =
             self.memo.settings.get_or_init(|| sources.iter().map(|_| OnceLock::new()).collect());
         all[file].get_or_init(|| {
-            let (mut held, mut keys) = (HashMap::new(), HashMap::new());
+            let (mut held, mut keys) = (HashMap::default(), HashMap::default());
             for setting in sources[file].settings() {
                 for word in words(&setting.key).chain(words(&setting.value)) {
                     let wholes =
@@ -192,7 +203,9 @@ impl<'a, 'w> Variables<'a, 'w> {
             let is_ruled_out = source.is_code() && source.scope.is_closed() && !self.counts(file);
             (!is_ruled_out && may_hold() && self.counts(file)).then_some(())?;
             let offset = if program.ecosystem(file).is_some() {
-                spellings(program.facts(file)).find(|(text, _)| has_whole(text, name))?.1 as usize
+                spellings(program.facts(file))
+                    .find(|(text, _)| has_whole(text, name) && !is_only_in_prose(text, name))?
+                    .1 as usize
             } else if words(name).eq([name]) {
                 *self.settings_of(file)[0].get(name)?
             } else {
@@ -214,6 +227,34 @@ impl<'a, 'w> Variables<'a, 'w> {
         let mut units = self.services.signs.application_units();
         units.find_map(|unit| {
             self.seen().first(unit, Topic::Stores, |rule| fits_any(rule.reads(), name))
+        })
+    }
+
+    /// A variable that is read by a name joined from parts, which could come to `name`.
+    fn joined(self, name: &str) -> Option<Evidence<'w>> {
+        let program = &self.seen().program;
+        let (first, last) = (name.split_inclusive('_').next()?, &name[name.rfind('_')?..]);
+        let may_join = |file: &FileId| {
+            self.source(*file).language.is_some()
+                && [first, last].iter().any(|part| program.may_mention(*file, part))
+                && self.counts(*file)
+        };
+        self.holders().iter().copied().filter(may_join).find_map(|file| {
+            let (facts, mut evaluator) =
+                (program.facts(file), Evaluator::new(program, program.ecosystem(file)?));
+            let is_part = |it: &ExpressionId| {
+                facts.text(*it).is_some_and(|it| it.len() > 2 && name.contains(it))
+            };
+            let (expression, _) = facts.expressions().find(|(expression, found)| {
+                let site = Site { file, expression: *expression };
+                matches!(&found.value, Value::Joined(parts) if parts.iter().any(is_part))
+                    && evaluator
+                        .values_from_anywhere(site)
+                        .iter()
+                        .filter_map(Possible::text)
+                        .any(|it| fits_exactly(&it.replace(HOLE, "*"), name))
+            })?;
+            Some(program.evidence(file, expression))
         })
     }
 
@@ -348,7 +389,7 @@ impl<'a, 'w> Variables<'a, 'w> {
         self,
         ecosystem: Ecosystem,
         needles: Vec<Needle>,
-        is_it: impl Fn(&FileFacts, crate::facts::ExpressionId) -> bool,
+        is_it: impl Fn(&FileFacts, ExpressionId) -> bool,
     ) -> Option<Evidence<'w>> {
         let program = &self.seen().program;
         let (search, needed) = Search::new(needles);

@@ -10,10 +10,12 @@ pub fn is_pruned(path: &str) -> bool {
 pub(super) fn is_pruned_folder(folder: &str) -> bool {
     let parent = path::parent(folder);
     match path::name(folder) {
+        // Installed packages lie two folders down. The top may be a shop's feature, and in a
+        // source folder all of it may.
+        name if is_vendor(path::parent(parent)) || is_vendor(parent) && name == "composer" => true,
         "node_modules" | "bower_components" | "jspm_packages" | "site-packages" | "__pycache__"
         | "__pypackages__" | "venv" | "Pods" | "_build" => true,
-        // In a source folder, `vendor` is as likely to be a shop's feature.
-        "vendor" => !parent.split('/').any(|name| matches!(name, "src" | "app" | "pages")),
+
         "Debug" | "Release" => matches!(path::name(parent), "bin" | "obj"),
         "debug" | "release" | "classes" | "test-classes" => path::name(parent) == "target",
         ".git" | ".hg" | ".svn" | ".venv" | ".tox" | ".nox" | ".mypy_cache" | ".pytest_cache"
@@ -23,6 +25,11 @@ pub(super) fn is_pruned_folder(folder: &str) -> bool {
         | ".pnpm-store" | ".gradle" | ".terraform" | ".dart_tool" | ".build" | ".vs" => true,
         _ => false,
     }
+}
+
+fn is_vendor(folder: &str) -> bool {
+    path::name(folder) == "vendor"
+        && !folder.split('/').any(|name| matches!(name, "src" | "app" | "pages"))
 }
 
 /// Whether grading could ask for this file's bytes. An archive need keep only the name of another.

@@ -44,6 +44,11 @@ impl Analyser for Go {
         lower::file(text)
     }
 
+    fn head<'t>(&self, text: &'t str) -> Option<&'t str> {
+        let last_import = text.rfind("\nimport")?;
+        text[last_import..].find("\nfunc ").map(|end| &text[..last_import + end])
+    }
+
     fn resolver<'w>(
         &self,
         workspace: &'w Workspace,

@@ -7,7 +7,7 @@ use oxc_ast::ast::{
 
 use super::expressions::terms;
 use super::lowerer::Lowerer;
-use crate::facts::{ExpressionId, Import, Name};
+use crate::facts::{BranchKind, ExpressionId, Import, Lowering, Name, Value};
 
 /// The start of a name that is known only to be a path, and so no package's.
 const ANY_PATH: &str = "/";
@@ -88,6 +88,16 @@ impl Lowerer {
 
     /// `import(name)` or `require(name)`.
     pub fn load(&mut self, name: &Expression) -> ExpressionId {
+        if let Expression::ConditionalExpression(choice) = name.get_inner_expression() {
+            let branch = self.out.branch(BranchKind::Condition);
+            let condition = self.expression(&choice.test);
+            self.out.add_condition(branch, condition);
+            let arms = [&choice.consequent, &choice.alternate].into_iter();
+            let loaded =
+                arms.filter_map(|it| self.nested(|this| this.in_arm(branch, |this| this.load(it))));
+            let loaded = loaded.collect();
+            return self.add(Value::OneOf(loaded), name);
+        }
         let (module, is_whole) = literal_start(name);
         if !is_whole {
             self.expression(name);

@@ -4,7 +4,7 @@ use compact_str::format_compact;
 use ruff_python_ast::{self as ast, Expr};
 
 use super::{Lowerer, start};
-use crate::facts::{Argument, CallKind, ExpressionId, Import, Name, Value};
+use crate::facts::{Argument, CallKind, ExpressionId, Import, Name, Operator, Value};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn call(&mut self, call: &'a ast::ExprCall) -> ExpressionId {
@@ -37,6 +37,10 @@ impl<'a> Lowerer<'a> {
             ("import_module" | "__import__", _) => return self.dynamic_import(&call.arguments),
             ("format", _) => self.format_call(call)?,
             ("super", _) if is_bare => Value::This,
+            ("isinstance" | "issubclass", [subject, types]) if is_bare => {
+                let operands = vec![self.expression(subject), self.expression(types)];
+                Value::Operation(Operator::Test, operands)
+            }
             ("dict", []) if is_bare => Value::Table(self.keywords(&call.arguments.keywords)),
             ("getattr", [object, Expr::StringLiteral(name), default @ ..]) if is_bare => {
                 let object = self.expression(object);
