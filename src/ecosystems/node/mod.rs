@@ -6,6 +6,7 @@ mod manifest;
 mod parse;
 mod resolve;
 mod specifier;
+mod template;
 #[cfg(test)]
 mod tests;
 

@@ -142,7 +142,7 @@ impl Lowerer {
         self.add(Value::Spread(spread), items)
     }
 
-    fn item(&mut self, item: &ast::ArrayExpressionElement) -> ExpressionId {
+    pub fn item(&mut self, item: &ast::ArrayExpressionElement) -> ExpressionId {
         match item {
             ast::ArrayExpressionElement::SpreadElement(it) => self.spread(&it.argument),
             ast::ArrayExpressionElement::Elision(_) => self.add(Value::Nothing, item),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use oxc_ast::ast::Program;
 use oxc_span::{GetSpan, SourceType};
 
 use crate::ecosystems::node::parse::Reader;
@@ -45,6 +46,21 @@ impl Lowerer {
             self.body(&program.directives, &program.body);
         });
         self.reader = reader;
+    }
+
+    /// Lowers code that stands for `place` in the file, if all of it parses.
+    pub fn snippet(
+        &mut self,
+        code: &str,
+        place: Range<usize>,
+        dialect: SourceType,
+        mut lower: impl FnMut(&mut Self, &Program),
+    ) -> bool {
+        let mut reader = std::mem::take(&mut self.reader);
+        self.piece = place;
+        let is_read = reader.read_whole(code, dialect, &mut |program, _| lower(self, program));
+        self.reader = reader;
+        is_read
     }
 
     pub fn finish(mut self) -> FileFacts {

@@ -1,5 +1,6 @@
 //! From oxc's syntax tree to facts. The files beside this one add to [`Lowerer`], a job each.
 
+mod component;
 mod definitions;
 mod exports;
 mod expressions;

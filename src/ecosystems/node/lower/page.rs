@@ -2,13 +2,14 @@
 
 use super::lowerer::Lowerer;
 use crate::ecosystems::node::html::{self, Element};
-use crate::ecosystems::node::{parse, specifier};
+use crate::ecosystems::node::{parse, specifier, template};
 use crate::facts::{Argument, Import, Name, Value};
 
 impl Lowerer {
     pub fn page(&mut self, text: &str, extension: &str) {
         let start = if extension == "astro" { self.front_matter(text) } else { 0 };
-        for element in html::elements(text, start) {
+        let elements = html::elements(text, start);
+        for element in &elements {
             let attribute = |(name, value, offset): &(String, String, usize)| Argument {
                 key: Some(name.into()),
                 value: self.out.text(value, *offset),
@@ -16,11 +17,12 @@ impl Lowerer {
             let attributes = element.attributes.iter().map(attribute).collect();
             self.out.add(Value::Markup(element.tag.as_str().into(), attributes), element.offset);
             if element.tag == "script" {
-                self.script_element(text, &element, extension);
+                self.script_element(text, element, extension);
             }
         }
         if matches!(extension, "vue" | "svelte" | "astro") {
-            self.component();
+            let code = template::code(text, start, &elements, extension == "vue");
+            self.component(text, extension, &code);
         }
     }
 
@@ -56,20 +58,5 @@ impl Lowerer {
         parse::dialect(language)
             .into_iter()
             .for_each(|it| self.script(text, script.content.clone(), it));
-    }
-
-    /// A component's template is its default export, and may use anything that its scripts define.
-    fn component(&mut self) {
-        let names: Vec<_> = self.outermost().collect();
-        let has_default = names.iter().any(|(_, name)| name == "default");
-        let used = names.into_iter().map(|(definition, name)| {
-            self.out.name(&name, self.out.facts[definition].offset as usize).into()
-        });
-        let template = Value::Markup("template".into(), used.collect());
-        let template = self.out.add(template, 0);
-        if !has_default {
-            let component = self.out.variable("default", template, 0);
-            self.out.export(component);
-        }
     }
 }

@@ -55,6 +55,14 @@ impl Reader {
             start = stacker::maybe_grow(stack, stack, || script.read_stretch(start..end));
         }
     }
+
+    /// Reads all of the text or none of it, and says which.
+    pub fn read_whole(&mut self, text: &str, dialect: SourceType, sink: Sink) -> bool {
+        let mut script = Script { reader: self, text, dialect, sink };
+        let (end, stack) = script.safe_stretch(0);
+        end == text.len()
+            && stacker::maybe_grow(stack, stack, || script.parse(0..end, "", true)).is_none()
+    }
 }
 
 struct Script<'s> {

@@ -154,7 +154,7 @@ fn pages() {
     );
     check(
         "a.astro",
-        &[("---\nlet a: B;\n---\n<p>", "export let default = <template a> | let a: B | <p >")],
+        &[("---\nlet a: B;\n---\n<p>{a}", "export let default = <template a> | let a: B | <p >")],
     );
     let text = "<template><textarea /></template>\n<script setup lang=\"ts\">import 'm';</script>";
     let facts = Node.lower("a.vue", text);

@@ -2,6 +2,7 @@ mod broken;
 mod lowering;
 mod manifests;
 mod resolving;
+mod templates;
 
 use super::Node;
 use crate::ecosystems::Analyser;
