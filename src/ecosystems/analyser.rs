@@ -44,6 +44,11 @@ pub trait Analyser: Sync {
 pub trait Resolver<'w>: Send + Sync {
     fn resolve(&self, importer: &'w File, import: &Import) -> Resolution<'w>;
 
+    /// What a bare name may be, by the imports that hold in every file of the user's project.
+    fn project_wide(&self, _user: &'w File, _name: &str) -> Vec<Meaning<'w>> {
+        Vec::new()
+    }
+
     /// Whether other code says that only tests have this file, whatever it is called.
     fn is_test_only(&self, _file: &'w File) -> bool {
         false
@@ -51,6 +56,11 @@ pub trait Resolver<'w>: Send + Sync {
 
     /// The names under which a manifest or a setting lets code import something else.
     fn aliases(&self) -> Vec<Alias> {
+        Vec::new()
+    }
+
+    /// Those that a tool's script declares. Each script costs a parse, so only wanted ones are read.
+    fn scripted_aliases(&self, _is_wanted: &dyn Fn(&File) -> bool) -> Vec<Alias> {
         Vec::new()
     }
 }
@@ -68,6 +78,13 @@ pub enum Resolution<'w> {
     Package { module: Name, origin: Origin },
     /// A file that is not there, or a computed name that could be anything.
     Unknown,
+}
+
+/// What a bare name may be. A `module` ends with the name, and a `member` may be a dotted path.
+pub struct Meaning<'w> {
+    pub of: Resolution<'w>,
+    /// The name is this, and nothing else.
+    pub is_alias: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,6 +116,10 @@ pub struct Habits {
     pub modules_are_paths: bool,
     /// Where a bare name may be defined, besides the file and its imports.
     pub neighbours: Neighbours,
+    /// Some imports hold in every file of a project.
+    pub shares_imports: bool,
+    /// Any file may add to a module, and a constant lies in a file named after it or its module.
+    pub reopens_modules: bool,
     /// A method names the members of its class without `this`.
     pub sees_members: bool,
     /// Each entry point builds to a program of its own.

@@ -15,6 +15,6 @@ mod rust;
 mod shared;
 mod syntax;
 
-pub use analyser::{Alias, Analyser, Habits, Neighbours, Origin, Resolution, Resolver};
+pub use analyser::{Alias, Analyser, Habits, Meaning, Neighbours, Origin, Resolution, Resolver};
 pub use manifest::{Command, Manifest, Package};
 pub use registry::{analyser, habits};

@@ -8,7 +8,7 @@ use super::search::{Needle, Search};
 use crate::ecosystems::habits;
 use crate::knowledge::{Ecosystem, LANGUAGES, Scope};
 use crate::project::{FileId, Source, UnitId};
-use crate::workspace::path;
+use crate::workspace::{File, path};
 
 /// The files that are runtime only because a path of imports leads to them from runtime code.
 #[derive(Default)]
@@ -25,7 +25,16 @@ impl Loading {
             return loading;
         }
         let (search, numbers) = Search::new(ways_in.iter().flatten().cloned());
-        let lens = program.lens(&search, ecosystem);
+        let mut lens = program.lens(&search, ecosystem);
+        // A tool's alias leads out only if its script spells a way out, other than its own name.
+        let spells_way_out = |script: &File| {
+            let own = lens.hits(script.path());
+            let is_boundary =
+                |hit: &usize| numbers.iter().step_by(2).any(|boundary| boundary == hit);
+            lens.hits(script.text()).iter().any(|hit| !own.contains(hit) && is_boundary(hit))
+        };
+        let scripted = program.resolver(ecosystem).map(|it| it.scripted_aliases(&spells_way_out));
+        lens.add(&scripted.unwrap_or_default());
         // By the needle of a file's own name, that of the name which takes it out of runtime scope.
         let mut boundaries = BTreeMap::<_, Vec<_>>::new();
         numbers.chunks(2).for_each(|pair| boundaries.entry(pair[1]).or_default().push(pair[0]));

@@ -84,7 +84,7 @@ impl<'w> Program<'w> {
         }
     }
 
-    fn resolver(&self, ecosystem: Ecosystem) -> Option<&(dyn Resolver<'w> + 'w)> {
+    pub(super) fn resolver(&self, ecosystem: Ecosystem) -> Option<&(dyn Resolver<'w> + 'w)> {
         let resolver = self.resolvers[ecosystem as usize].get_or_init(|| {
             let own = self.project.declarations.iter().filter(|it| it.ecosystem == ecosystem);
             let manifests: Vec<_> = own.map(|it| (it.file, &*it.manifest)).collect();

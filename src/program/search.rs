@@ -161,6 +161,10 @@ impl Search {
 }
 
 impl Lens<'_> {
+    pub(super) fn add(&mut self, aliases: &[Alias]) {
+        self.aliases.extend(self.search.through(aliases).aliases);
+    }
+
     /// The numbers of the needles that `text` holds, in order.
     pub(super) fn hits(&self, text: &str) -> Vec<usize> {
         let mut hits = self.search.hits(text);

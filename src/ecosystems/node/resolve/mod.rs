@@ -1,14 +1,17 @@
 //! What an import means to Node, Deno, Bun, TypeScript and the bundlers.
 
+mod bundlers;
 mod settings;
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use super::{parse, specifier};
 use crate::ecosystems::analyser::{Alias, Origin, Resolution, Resolver};
 use crate::facts::Import;
 use crate::workspace::{File, Workspace, path};
-use settings::{Folder, Settings, Target};
+use bundlers::Script;
+use settings::{Folder, Map, Settings, Target};
 
 const EXTENSIONS: [&str; 11] =
     ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs", "vue", "svelte", "json"];
@@ -29,6 +32,8 @@ pub struct Modules<'w> {
     workspace: &'w Workspace,
     manifests: Vec<&'w File>,
     settings: OnceLock<Settings<'w>>,
+    /// Those of tools, by the folder of their project.
+    scripts: OnceLock<BTreeMap<&'w str, Vec<Script<'w>>>>,
     /// What a computed name could load, in path order.
     sources: OnceLock<Vec<&'w File>>,
 }
@@ -41,6 +46,10 @@ impl<'w> Resolver<'w> for Modules<'w> {
         if import.is_computed {
             return self.matching(importer, name).map_or(Resolution::Unknown, found);
         }
+        let bundled = || {
+            let mut files = self.bundled(importer, name);
+            files.find_map(|file| self.file_or_folder(&file)).map(|file| found(vec![file]))
+        };
         for target in self.targets(importer, name) {
             match target {
                 Target::Path(file) => match self.file_or_folder(&file) {
@@ -59,51 +68,77 @@ impl<'w> Resolver<'w> for Modules<'w> {
                         Some(folder) => self
                             .exported(folder, rest)
                             .map_or(Resolution::Unknown, |it| found(vec![it])),
-                        None => {
-                            Resolution::Package { module: module.into(), origin: Origin::Installed }
-                        }
+                        None => bundled().unwrap_or_else(|| Resolution::Package {
+                            module: module.into(),
+                            origin: Origin::Installed,
+                        }),
                     };
                 }
             }
         }
-        Resolution::Unknown
+        bundled().unwrap_or(Resolution::Unknown)
     }
 
     fn aliases(&self) -> Vec<Alias> {
         let mut aliases = Vec::new();
-        let mut add = |name: &str, target: &str| {
-            let target = target.split('*').next().unwrap_or_default().to_owned();
-            aliases.extend(
-                (!name.is_empty() && name != target)
-                    .then(|| Alias { name: name.to_owned(), target }),
-            );
-        };
         for folder in self.settings().folders.values() {
-            for (name, targets) in
-                folder.paths.iter().chain([&folder.imports]).flat_map(|map| &map.entries)
-            {
-                for (_, target) in targets {
-                    match target {
-                        Target::Path(file) => add(name, file),
-                        Target::Module(it) => {
-                            add(name, specifier::provided(it).as_ref().unwrap_or(it))
-                        }
-                    }
-                }
-            }
-            folder.links.iter().for_each(|(name, folder)| add(name, folder));
+            aliases.extend(folder.paths.iter().chain([&folder.imports]).flat_map(aliases_in));
+            aliases.extend(folder.links.iter().filter_map(|(name, folder)| alias(name, folder)));
         }
         aliases
     }
+
+    fn scripted_aliases(&self, is_wanted: &dyn Fn(&File) -> bool) -> Vec<Alias> {
+        let scripts = self.scripts().values().flatten();
+        let wanted = scripts.filter(|it| it.may_have_aliases() && is_wanted(it.file));
+        wanted.flat_map(|script| aliases_in(script.aliases())).collect()
+    }
+}
+
+fn aliases_in(map: &Map) -> impl Iterator<Item = Alias> {
+    map.entries.iter().flat_map(|(name, targets)| {
+        targets.iter().filter_map(|(_, target)| match target {
+            Target::Path(file) => alias(name, file),
+            Target::Module(it) => alias(name, specifier::provided(it).as_ref().unwrap_or(it)),
+        })
+    })
+}
+
+fn alias(name: &str, target: &str) -> Option<Alias> {
+    let target = target.split('*').next().unwrap_or_default().to_owned();
+    (!name.is_empty() && name != target).then(|| Alias { name: name.to_owned(), target })
 }
 
 impl<'w> Modules<'w> {
     pub fn new(workspace: &'w Workspace, manifests: Vec<&'w File>) -> Self {
-        Self { workspace, manifests, settings: OnceLock::new(), sources: OnceLock::new() }
+        let (settings, scripts, sources) = Default::default();
+        Self { workspace, manifests, settings, scripts, sources }
     }
 
     fn settings(&self) -> &Settings<'w> {
         self.settings.get_or_init(|| Settings::read(self.workspace, &self.manifests))
+    }
+
+    fn scripts(&self) -> &BTreeMap<&'w str, Vec<Script<'w>>> {
+        self.scripts.get_or_init(|| {
+            let mut scripts = BTreeMap::<_, Vec<_>>::new();
+            for script in self.workspace.files().filter_map(Script::of) {
+                let project = self.project_folders(script.file.path()).first().copied();
+                scripts.entry(project.unwrap_or_default()).or_default().push(script);
+            }
+            scripts
+        })
+    }
+
+    /// The paths that a bundler's aliases give for a name, unless a manifest asks for that package.
+    fn bundled(&self, importer: &'w File, name: &str) -> impl Iterator<Item = String> {
+        let is_open = !specifier::is_relative(name)
+            && self
+                .around(importer.path())
+                .all(|it| !it.released.contains(specifier::split(name).0));
+        let folders = path::ancestors(importer.path()).filter(move |_| is_open);
+        let scripts = folders.filter_map(|folder| self.scripts().get(folder)).flatten();
+        scripts.flat_map(|script| script.aliases().targets(name)).filter_map(Target::into_path)
     }
 
     /// The settings over a file, nearest first.
@@ -172,12 +207,8 @@ impl<'w> Modules<'w> {
     /// The file that the package in `folder` gives for `rest`, which is empty or starts with `/`.
     fn exported(&self, folder: &str, rest: &str) -> Option<&'w File> {
         let settings = self.settings().folders.get(folder)?;
-        let mut files = Vec::new();
-        for target in settings.exports.targets(&[".", rest].concat()) {
-            if let Target::Path(file) = target {
-                files.push(file);
-            }
-        }
+        let targets = settings.exports.targets(&[".", rest].concat());
+        let mut files: Vec<_> = targets.into_iter().filter_map(Target::into_path).collect();
         let mains = ["source", "module", "main"].into_iter().filter(|_| rest.is_empty());
         let mains = mains.filter_map(|key| settings.manifest.as_ref()?[key].as_str());
         files.extend(mains.filter_map(|main| path::join(folder, main)));
@@ -229,7 +260,7 @@ impl<'w> Modules<'w> {
     }
 
     /// The sources whose paths start as a computed name does.
-    fn matching(&self, importer: &File, start: &str) -> Option<Vec<&'w File>> {
+    fn matching(&self, importer: &'w File, start: &str) -> Option<Vec<&'w File>> {
         let is_source = |file: &&File| {
             let extension = path::extension(file.path());
             parse::dialect(extension).is_some() || matches!(extension, "vue" | "svelte" | "astro")
@@ -238,11 +269,9 @@ impl<'w> Modules<'w> {
             self.sources.get_or_init(|| self.workspace.files().filter(is_source).collect());
         // A mark keeps the name's end, such as a last `/`, as it is written.
         let marked = (!matches!(start, "" | "/")).then(|| [start, "%"].concat())?;
-        let starts =
-            self.targets(importer, &marked).into_iter().filter_map(|target| match target {
-                Target::Path(file) => Some(file.rsplit_once('%')?.0.to_owned()),
-                Target::Module(_) => None,
-            });
+        let paths = self.targets(importer, &marked).into_iter().filter_map(Target::into_path);
+        let paths = paths.chain(self.bundled(importer, &marked));
+        let starts = paths.filter_map(|file| Some(file.rsplit_once('%')?.0.to_owned()));
         let mut matches = starts.map(|start| {
             let from = &sources[sources.partition_point(|file| file.path() < start.as_str())..];
             &from[..from.partition_point(|file| file.path().starts_with(&start))]

@@ -43,6 +43,15 @@ pub enum Target {
     Module(String),
 }
 
+impl Target {
+    pub fn into_path(self) -> Option<String> {
+        match self {
+            Self::Path(file) => Some(file),
+            Self::Module(_) => None,
+        }
+    }
+}
+
 /// Names and their targets. In both, one `*` stands for the same text.
 #[derive(Default)]
 pub struct Map {
@@ -51,7 +60,7 @@ pub struct Map {
 }
 
 impl Map {
-    fn add(&mut self, name: &str, target: Target) {
+    pub fn add(&mut self, name: &str, target: Target) {
         let (start, end) =
             name.split_once('*').map_or((name, None), |(a, b)| (a, Some(b.to_owned())));
         self.entries.entry(start.to_owned()).or_default().push((end, target));

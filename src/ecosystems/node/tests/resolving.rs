@@ -142,3 +142,68 @@ fn workspace_packages() {
         ],
     );
 }
+
+#[test]
+fn aliases_of_bundlers() {
+    let settings = [
+        (
+            "vite.config.ts",
+            "export default defineConfig(() => ({ resolve: { alias: { '@ui': path.resolve(__dirname, 'src', 'parts') } } }));",
+        ),
+        (
+            "vite.config.js",
+            "export default { resolve: { alias: [{ find: '@ui', replacement: fileURLToPath(new URL('./src/parts', import.meta.url)) }] } };",
+        ),
+        (
+            "vitest.config.mts",
+            "const src = `${import.meta.dirname}/src`, alias = { '@ui/': src + '/parts/' }; export default { resolve: { alias } };",
+        ),
+        ("vite.config.mjs", "export default { resolve: { alias: { '@ui': '/src/parts' } } };"),
+        ("svelte.config.js", "export default { kit: { alias: { '@ui/*': 'src/parts/*' } } };"),
+        (
+            "build/webpack.base.js",
+            "const at = (to) => path.join(__dirname, '..', to); module.exports = { resolve: { alias: { '@ui': at('src/parts') } } };",
+        ),
+        (
+            "next.config.js",
+            "module.exports = { webpack(it) { it.resolve.alias['@ui'] = path.join(process.cwd(), 'src/parts'); } };",
+        ),
+        (
+            "craco.config.js",
+            "it.resolve.alias = { ...it.resolve.alias, '@ui': path.resolve('src/parts') };",
+        ),
+        ("vue.config.js", "it.resolve.alias.set('@ui', path.resolve('src/parts'));"),
+        (
+            "babel.config.js",
+            "module.exports = { plugins: [['module-resolver', { alias: { '@ui': './src/parts' } }]] };",
+        ),
+    ];
+    for (name, text) in settings {
+        let name = format!("web/{name}");
+        let files = [("web/src/a.ts", ""), ("web/src/parts/b.ts", ""), ("web/package.json", "{}")];
+        check(
+            &[&files[..], &[(&name, text)]].concat(),
+            &[
+                ("@ui/b", "web/src/parts/b.ts"),
+                ("@ui/…", "web/src/parts/b.ts"),
+                ("@uix/b", "Installed @uix/b"),
+            ],
+        );
+    }
+}
+
+#[test]
+fn an_alias_is_no_comment_and_holds_only_in_its_project() {
+    let settings =
+        "// alias: { b: './b' }\nconst c = d, d = c;\nexport default { alias: { c, e: '../b' } };";
+    let files = [
+        ("api/a.ts", ""),
+        ("b.ts", ""),
+        ("web/b.ts", ""),
+        ("web/package.json", "{}"),
+        ("web/vite.config.ts", settings),
+    ];
+    check(&files, &[("e", "Installed e")]);
+    let inside = [&[("web/a.ts", "")], &files[..]].concat();
+    check(&inside, &[("e", "b.ts"), ("b", "Installed b"), ("c", "Installed c")]);
+}
