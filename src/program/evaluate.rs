@@ -99,6 +99,9 @@ impl<'p, 'w> Evaluator<'p, 'w> {
                 Some(class) => vec![Known::Instance(site.defined(class), frame).at(site)],
                 None => unknown(site),
             },
+            Value::Member(..) if let Some(found) = this.program.constant(site) => {
+                this.definitions(&found, site, frame)
+            }
             Value::Member(object, name) => {
                 let objects = this.value(site.at(*object), frame);
                 this.members(&objects, name, site)
@@ -148,7 +151,8 @@ impl<'p, 'w> Evaluator<'p, 'w> {
             }
             _ => None,
         });
-        let paths = std::iter::once((name.to_owned(), site)).chain(opened.take(64));
+        let bare = self.program.library_paths(site.file, name).into_iter().take(64);
+        let paths = bare.map(|path| (path, site)).chain(opened.take(64));
         paths.map(|(path, site)| Known::Library(path).at(site)).collect()
     }
 
@@ -314,7 +318,7 @@ impl<'p, 'w> Evaluator<'p, 'w> {
         };
         let (mut values, callee) = (Vec::new(), site.at(call.callee));
         let callees = match &self.program.facts(site.file)[call.callee].value {
-            Value::Member(receiver, method) => {
+            Value::Member(receiver, method) if self.program.constant(callee).is_none() => {
                 let (plain, objects): (Vec<_>, Vec<_>) =
                     (self.value(site.at(*receiver), frame).into_iter())
                         .partition(|it| matches!(it.known, Known::Text(_) | Known::Variable(_)));

@@ -34,6 +34,10 @@ impl<'p, 'w> Graph<'p, 'w> {
                         .entry((found.owner, name))
                         .or_insert_with(|| graph.named(site, name))
                         .clone(),
+                    Value::Member(object, _) if let Some(found) = program.constant(site) => {
+                        graph.narrowed.insert(site.at(*object));
+                        found
+                    }
                     Value::Member(object, name) => graph.member(site.at(*object), name),
                     Value::Import(_) => graph.imported(site),
                     Value::Defined(definition) => vec![site.defined(*definition)],
@@ -76,6 +80,7 @@ impl<'p, 'w> Graph<'p, 'w> {
                 Vec::from_iter(module.class_of(expression.owner).map(|it| object.defined(it)))
             }
             Value::Name(own) => self.named(object, own),
+            Value::Member(..) => self.program.constant(object).unwrap_or_default(),
             Value::Import(_) => self.imported(object),
             _ => Vec::new(),
         };

@@ -1,6 +1,7 @@
 //! What the code does: each file's facts, what its imports and names refer to, and the values of
 //! its expressions. A file is searched before it is lowered, and lowered at most once.
 
+mod constants;
 mod evaluate;
 mod graph;
 mod known;
@@ -9,6 +10,7 @@ mod members;
 mod model;
 mod module;
 mod names;
+mod project_wide;
 mod search;
 
 pub use evaluate::Evaluator;

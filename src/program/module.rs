@@ -222,7 +222,7 @@ impl Module {
     }
 
     /// The names of `a.b.c`.
-    fn names_of(&self, id: ExpressionId) -> Option<Vec<&str>> {
+    pub(super) fn names_of(&self, id: ExpressionId) -> Option<Vec<&str>> {
         let object = |id: &ExpressionId| match self.facts[*id].value {
             Value::Member(object, _) => Some(object),
             _ => None,

@@ -16,6 +16,9 @@ const MAX_FILES_TRIED: usize = 64;
 impl Program<'_> {
     /// The definitions that the bare `name` at `site` may mean.
     pub fn definitions_named(&self, site: Site, name: &str) -> Vec<DefinitionSite> {
+        if let Some(found) = self.constant(site) {
+            return found;
+        }
         let module = self.module(site.file);
         let call = module.call_of(site.expression).and_then(|call| module.facts.call(call));
         let is_annotation = call.is_some_and(|call| call.kind == CallKind::Annotation);
@@ -27,6 +30,10 @@ impl Program<'_> {
         }
         let opened = self.opened_files(site.file);
         let found = self.exported(&opened, name);
+        if !found.is_empty() {
+            return found;
+        }
+        let found = self.defined_project_wide(site.file, name);
         if !found.is_empty() {
             return found;
         }
@@ -89,7 +96,7 @@ impl Program<'_> {
         self.imports(file).iter().filter(move |(id, _)| is_open(*id))
     }
 
-    fn opened_files(&self, file: FileId) -> Vec<FileId> {
+    pub(super) fn opened_files(&self, file: FileId) -> Vec<FileId> {
         let files = self.open_imports(file).flat_map(|(_, target)| match target {
             Target::Files { files, .. } => &files[..],
             _ => &[],

@@ -1,6 +1,7 @@
 //! C#, with MSBuild projects.
 
 mod csharp;
+mod globals;
 mod msbuild;
 mod razor;
 mod resolve;
@@ -21,6 +22,7 @@ impl Analyser for Dotnet {
             entry_word: "Main",
             loader_words: &["GetType"],
             neighbours: Neighbours::Namesakes,
+            shares_imports: true,
             sees_members: true,
             compiles_all: true,
             needs_manifest: true,
@@ -52,8 +54,8 @@ impl Analyser for Dotnet {
     fn resolver<'w>(
         &self,
         workspace: &'w Workspace,
-        _manifests: &[(&'w File, &Manifest)],
+        manifests: &[(&'w File, &Manifest)],
     ) -> Box<dyn Resolver<'w> + 'w> {
-        Box::new(resolve::Namespaces::new(workspace))
+        Box::new(resolve::Namespaces::new(workspace, manifests))
     }
 }

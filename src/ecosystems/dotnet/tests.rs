@@ -2,7 +2,7 @@ use insta::assert_snapshot;
 
 use super::Dotnet;
 use crate::ecosystems::Analyser;
-use crate::ecosystems::shared::testing::{extremes, manifest, meaning, names, workspace};
+use crate::ecosystems::shared::testing::{extremes, manifest, meaning, names, probed, workspace};
 
 fn outline(code: &str) -> String {
     Dotnet.lower("A.cs", code).outline()
@@ -207,4 +207,49 @@ fn the_projects_own_namespaces_are_no_packages() {
     assert_eq!(resolved("Egg", None), "Installed Egg");
     assert_eq!(resolved("System.Data", None), "Provided System.Data");
     assert_eq!(resolved("System.Data.SqlClient", None), "Installed System.Data.SqlClient");
+}
+
+#[test]
+fn a_namespace_may_span_lines() {
+    let files = [("Program.cs", ""), ("Egg.cs", "namespace\n  Nest\n  .Models.\r\n Small\n{ }")];
+    assert_eq!(meaning(&Dotnet, &files, "Nest.Models.Small", Some("Egg")), "Egg.cs");
+}
+
+#[test]
+fn global_usings_hold_in_every_file_of_their_project() {
+    let project =
+        r#"<Project><ItemGroup><Using Include="Azure.Storage.Blobs" /></ItemGroup></Project>"#;
+    let usings =
+        "global using Npgsql;\n// global using MySqlConnector;\nglobal\n using Shop.Models;
+        global using Cache = StackExchange.Redis.ConnectionMultiplexer;
+        global using static Shop.Keys;\nusing Dapper;";
+    let files = [
+        (
+            "Api/Web/Home.cs",
+            "namespace Shop.Web; class Home { void Run() { probe(new Client(), Cache, Order, Line, Main, Page); } }",
+        ),
+        ("Api/Api.csproj", project),
+        ("Api/Usings.cs", usings),
+        (
+            "Api/Keys.cs",
+            "namespace Shop; static class Keys { public const string Main = \"main\"; }",
+        ),
+        ("Api/Models/All.cs", "namespace Shop.Models; record Line(int Count); class Page { }"),
+        ("Api/Models/Order.cs", "namespace Shop.Models; class Order { }"),
+        ("Api/Web/Old/Order.cs", "namespace Shop.Old; class Order { }"),
+        ("Api/Web/Page.cs", "namespace Shop.Web; class Page { }"),
+        ("Api/Tool/Tool.csproj", "<Project />"),
+        ("Api/Tool/Usings.cs", "global using Cassandra;"),
+    ];
+    assert_eq!(
+        probed(&files),
+        [
+            "Client() Azure.Storage.Blobs.Client() Npgsql.Client()",
+            "StackExchange.Redis.ConnectionMultiplexer",
+            "Api/Models/Order.cs",
+            "Api/Models/All.cs",
+            "main",
+            "Api/Web/Page.cs",
+        ]
+    );
 }

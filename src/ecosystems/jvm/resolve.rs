@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::names::is_class;
-use crate::ecosystems::shared::packages::declared_namespaces;
+use crate::ecosystems::shared::packages::declared_namespace;
 use crate::ecosystems::{Origin, Resolution, Resolver};
 use crate::facts::{Import, Name};
 use crate::workspace::{File, Workspace, path};
@@ -31,8 +31,8 @@ pub struct Sources<'w> {
 
 #[derive(Default)]
 struct Index<'w> {
-    by_package: HashMap<&'w str, Vec<&'w File>>,
-    by_class: HashMap<(&'w str, &'w str), Vec<&'w File>>,
+    by_package: HashMap<Name, Vec<&'w File>>,
+    by_class: HashMap<(Name, &'w str), Vec<&'w File>>,
 }
 
 impl<'w> Sources<'w> {
@@ -47,9 +47,8 @@ impl<'w> Sources<'w> {
                 if !matches!(path::extension(file.path()), "java" | "kt") {
                     continue;
                 }
-                let package =
-                    declared_namespaces(file.text(), "package").next().unwrap_or_default();
-                index.by_package.entry(package).or_default().push(file);
+                let package = declared_namespace(file.text(), "package").unwrap_or_default();
+                index.by_package.entry(package.clone()).or_default().push(file);
                 index.by_class.entry((package, path::stem(file.path()))).or_default().push(file);
             }
             index
@@ -59,9 +58,9 @@ impl<'w> Sources<'w> {
     /// The files of `package` that could define `name`.
     fn definers(&self, package: &str, name: Option<&str>, importer: &File) -> Vec<&'w File> {
         let Index { by_package, by_class } = self.index();
-        let Some((&package, files)) = by_package.get_key_value(package) else { return Vec::new() };
+        let Some(files) = by_package.get(package) else { return Vec::new() };
         let Some(name) = name else { return visible(files.iter().copied(), importer) };
-        let namesakes = by_class.get(&(package, name)).into_iter().flatten();
+        let namesakes = by_class.get(&(package.into(), name)).into_iter().flatten();
         let namesakes = visible(namesakes.copied(), importer);
         if !namesakes.is_empty() {
             return namesakes;

@@ -6,17 +6,24 @@ use super::lowerer::Lowerer;
 use crate::ecosystems::syntax::children;
 use crate::facts::{DefinitionId, DefinitionKind, ExpressionId, Lowering};
 
+/// The most modules that a class's own name may list.
+const MAX_SCOPES: usize = 16;
+
 impl<'t> Lowerer<'t> {
     pub fn class(&mut self, node: Node<'t>) -> Option<ExpressionId> {
         let written = node.child_by_field_name("name")?;
         let name = written.child_by_field_name("name").unwrap_or(written);
-        // `class A::B` lies in `A`, as if that were opened around it.
-        let outer =
-            self.field_source(written, "scope").rsplit("::").next().filter(|it| !it.is_empty());
-        let owner =
-            outer.map_or(self.owner(), |outer| self.define_class(outer, written.start_byte()));
-        let class =
-            self.inside(owner, |this| this.define_class(this.source(name), name.start_byte()));
+        // `class A::B` lies in `A`, which is not exported here, as it is only named.
+        let scope = self.field_source(written, "scope").split("::").map(str::trim);
+        let top = if self.source(written).starts_with("::") {
+            DefinitionId::MODULE
+        } else {
+            self.owner()
+        };
+        let outer = scope.filter(|name| !name.is_empty()).take(MAX_SCOPES);
+        let owner = outer.fold(top, |owner, outer| self.define_class(owner, outer, written));
+        let class = self.define_class(owner, self.source(name), name);
+        self.builder.export(class);
         if let Some(base) = node.child_by_field_name("superclass").and_then(|it| children(it).pop())
         {
             self.add_base(class, base);
@@ -26,10 +33,10 @@ impl<'t> Lowerer<'t> {
         })
     }
 
-    fn define_class(&mut self, name: &str, at: usize) -> DefinitionId {
-        let class = self.builder.define(name, DefinitionKind::Class, at);
-        self.builder.export(class);
-        class
+    fn define_class(&mut self, owner: DefinitionId, name: &str, node: Node) -> DefinitionId {
+        self.inside(owner, |this| {
+            this.builder.define(name, DefinitionKind::Class, node.start_byte())
+        })
     }
 
     pub fn add_base(&mut self, class: DefinitionId, base: Node<'t>) {

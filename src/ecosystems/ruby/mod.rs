@@ -27,6 +27,7 @@ impl Analyser for Ruby {
             loader_words: &["require", "load"],
             modules_are_paths: true,
             neighbours: Neighbours::Namesakes,
+            reopens_modules: true,
             sees_members: true,
             ..Habits::default()
         }

@@ -1,7 +1,7 @@
 use insta::assert_snapshot;
 
 use super::*;
-use crate::ecosystems::shared::testing::{resolver, workspace};
+use crate::ecosystems::shared::testing::{probed, resolver, workspace};
 use crate::ecosystems::{Package, Resolution};
 
 fn outline(code: &str) -> String {
@@ -27,7 +27,7 @@ fn classes_keep_members_and_methods_give_their_last_value() {
         end
     "), @r#"
     export class A
-      export class B
+      class B
         export class C < D.E < F
           function g
             return(this.g)
@@ -233,4 +233,58 @@ fn requires_resolve_to_files_gems_and_the_standard_library() {
     Unknown
     api/jobs/mail.rb
     "#);
+}
+
+const CONSTANTS: [(&str, &str); 9] = [
+    ("Gemfile", ""),
+    ("app/models/store.rb", "class Store; end"),
+    ("app/models/base.rb", "class Base; KIND = 'base'; end"),
+    ("app/services/billing.rb", "module Billing; URL = 'billing'; class Error; end; end"),
+    ("app/services/billing/store.rb", "module Billing; class Store; NAME = 'store'; end; end"),
+    ("app/services/billing/tax/rate.rb", "class Billing::Tax::Rate; end"),
+    ("app/services/shipping/store.rb", "class Shipping::Store; end"),
+    ("lib/all.rb", "module Kit; module Deep; class Tool; end; end; end"),
+    ("other/app/services/shipping/store.rb", "class Shipping::Store; end"),
+];
+
+fn constants(code: &str) -> Vec<String> {
+    probed(&[&[("app/jobs/job.rb", code)], &CONSTANTS[..]].concat())
+}
+
+#[test]
+fn a_nested_constant_is_found_where_it_is_autoloaded_or_required() {
+    let code = "require 'all'
+        probe(Shipping::Store.new, Billing::Tax::Rate, Billing::Store::NAME, Kit::Deep::Tool, Store, PG::Store)";
+    assert_eq!(
+        constants(code),
+        [
+            "app/services/shipping/store.rb",
+            "app/services/billing/tax/rate.rb",
+            "store",
+            "lib/all.rb",
+            "app/models/store.rb",
+            "PG.Store",
+        ]
+    );
+}
+
+#[test]
+fn a_constant_is_looked_up_from_the_inside_out() {
+    let code = "module Billing; class Job < Base
+        def run = probe(Store, ::Store, URL, Error, Tax::Rate, Billing::Store, KIND)
+        end; end
+        class Billing::Other; probe(Store); end";
+    assert_eq!(
+        constants(code),
+        [
+            "app/services/billing/store.rb",
+            "app/models/store.rb",
+            "billing",
+            "app/services/billing.rb",
+            "app/services/billing/tax/rate.rb",
+            "app/services/billing/store.rb",
+            "base",
+            "app/models/store.rb",
+        ]
+    );
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::ecosystems::Package;
+use crate::facts::Name;
 use crate::formats::Setting;
 use crate::knowledge::record::Version;
 
@@ -48,11 +49,32 @@ pub fn part<'s>(settings: &'s [Setting], name: &str) -> Option<&'s str> {
     found.map(|(_, setting)| setting.value.as_str())
 }
 
-/// The names after `keyword` where it starts a line. An index cannot afford to parse every file.
-pub fn declared_namespaces<'t>(text: &'t str, keyword: &'t str) -> impl Iterator<Item = &'t str> {
-    text.lines().filter_map(move |line| {
-        let rest = line.trim_start().strip_prefix(keyword)?.strip_prefix([' ', '\t'])?;
-        let name = rest.split([';', '{', '/']).next()?.trim();
-        name.chars().all(|c| c.is_alphanumeric() || "._".contains(c)).then_some(name)
+/// The first dotted name after a `keyword` that starts a line. An index cannot afford to parse
+/// every file.
+pub fn declared_namespace(text: &str, keyword: &str) -> Option<Name> {
+    let starts = memchr::memmem::find_iter(text.as_bytes(), keyword);
+    { starts }.find_map(|at| {
+        let before = text[..at].trim_end_matches([' ', '\t', '\u{feff}']);
+        let rest = &text[at + keyword.len()..];
+        let is_alone = (before.is_empty() || before.ends_with(['\n', '\r']))
+            && rest.starts_with(char::is_whitespace);
+        is_alone.then(|| dotted_name(rest))?
     })
+}
+
+/// The name that `text` starts with, if its statement ends there. Lines may break at its dots.
+fn dotted_name(mut text: &str) -> Option<Name> {
+    let mut name = Name::default();
+    loop {
+        text = text.trim_start();
+        let end = text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
+        let (word, rest) = text.split_at(end);
+        name.push_str((!word.is_empty()).then_some(word)?);
+        let Some(more) = rest.trim_start().strip_prefix('.') else {
+            let next = rest.trim_start_matches([' ', '\t']).chars().next();
+            return next.is_none_or(|next| ";{/\r\n".contains(next)).then_some(name);
+        };
+        name.push('.');
+        text = more;
+    }
 }

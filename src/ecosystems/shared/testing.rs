@@ -2,6 +2,9 @@
 
 use crate::ecosystems::{Analyser, Manifest, Package, Resolution, Resolver};
 use crate::facts::Import;
+use crate::knowledge::Knowledge;
+use crate::program::{Evaluator, Known, Program, Site};
+use crate::project::Project;
 use crate::workspace::Workspace;
 
 pub fn workspace(files: &[(&str, &str)]) -> Workspace {
@@ -68,6 +71,26 @@ pub fn resolved(analyser: &dyn Analyser, files: &[(&str, &str)], importer: &str)
         format!("{}{member} -> {}\n", import.module, meaning.trim_end())
     };
     analyser.lower(importer, file.text()).imports().map(|(_, import)| line(import)).collect()
+}
+
+/// What each argument of `probe(…)` in the first file may be: a text, a library's path, or the
+/// file of a class.
+pub fn probed(files: &[(&str, &str)]) -> Vec<String> {
+    let workspace = workspace(files);
+    let program = Program::new(Project::new(&workspace, Knowledge::default()));
+    let file = program.project.find(files[0].0).unwrap();
+    let mut evaluator = Evaluator::new(&program, program.ecosystem(file).unwrap());
+    let shown = |known| match known {
+        Known::Text(text) | Known::Library(text) => text,
+        Known::Class(class) | Known::Instance(class, _) => {
+            program.project.sources[class.file].path().to_owned()
+        }
+        other => format!("{other:?}"),
+    };
+    let calls = program.module(file).calls_of("probe");
+    let arguments = calls.flat_map(|call| &program.facts(file).call(call).unwrap().arguments);
+    let values = arguments.map(|it| evaluator.values(Site { file, expression: it.value }));
+    values.map(|all| Vec::from_iter(all.into_iter().map(|it| shown(it.known))).join(" ")).collect()
 }
 
 /// The words of `sources` that are spelled like node kinds and are none of the grammar's.

@@ -126,3 +126,9 @@ fn imports_resolve_by_package() {
     assert_eq!(resolved("java.sql", Some("Date")), "Provided java.sql");
     assert_eq!(resolved("javafx.stage", None), "Installed javafx.stage");
 }
+
+#[test]
+fn a_package_may_span_lines() {
+    let files = [("App.kt", ""), ("Pool.kt", "package shop\n    .db\n\nimport a.b\nclass Pool")];
+    assert_eq!(meaning(&Jvm, &files, "shop.db", Some("Pool")), "Pool.kt");
+}

@@ -1,0 +1,45 @@
+//! What a bare name means by the imports that hold in every file of a project.
+
+use super::known::DefinitionSite;
+use super::model::Program;
+use crate::ecosystems::{Meaning, Resolution};
+use crate::project::FileId;
+
+impl<'w> Program<'w> {
+    fn meanings(&self, file: FileId, name: &str) -> Vec<Meaning<'w>> {
+        let ecosystem = self.ecosystem(file).filter(|_| self.habits(file).shares_imports);
+        let resolver = ecosystem.and_then(|ecosystem| self.resolver(ecosystem));
+        resolver
+            .map(|it| it.project_wide(self.project.sources[file].file, name))
+            .unwrap_or_default()
+    }
+
+    pub(super) fn defined_project_wide(&self, file: FileId, name: &str) -> Vec<DefinitionSite> {
+        let mut found = Vec::new();
+        for meaning in self.meanings(file, name) {
+            if let Resolution::Files { files, member: Some(member) } = meaning.of {
+                let path = Vec::from_iter(member.split('.'));
+                let files = files.iter().filter_map(|file| self.project.find(file.path()));
+                found.extend(files.flat_map(|file| self.defined_at(file, &path)));
+            }
+        }
+        // Several imports may lead to one definition.
+        found.dedup();
+        found
+    }
+
+    /// The paths in libraries that the name may have, the name itself first unless it is an alias.
+    pub(super) fn library_paths(&self, file: FileId, name: &str) -> Vec<String> {
+        let mut paths = vec![name.to_owned()];
+        for meaning in self.meanings(file, name) {
+            match meaning.of {
+                Resolution::Package { module, .. } if meaning.is_alias => {
+                    return vec![module.into()];
+                }
+                Resolution::Package { module, .. } => paths.push(module.into()),
+                _ => {}
+            }
+        }
+        paths
+    }
+}
