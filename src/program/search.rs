@@ -41,6 +41,7 @@ const WINDOW: usize = 64;
 const STRIDE: usize = WINDOW - 8;
 
 /// With no branch, so that a whole window is done at once.
+#[inline]
 fn is_in_word(byte: u8) -> bool {
     ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')
 }
@@ -188,6 +189,10 @@ impl Search {
 }
 
 impl Lens<'_> {
+    pub(super) fn add(&mut self, aliases: &[Alias]) {
+        self.aliases.extend(self.search.through(aliases).aliases);
+    }
+
     /// The numbers of the needles that `text` holds, in order.
     pub(super) fn hits(&self, text: &str) -> Vec<usize> {
         let mut hits = self.search.hits(text);
