@@ -1,6 +1,8 @@
 //! Dockerfiles: each instruction, in upper case, with its arguments as one shell line.
+//! No crate fits: the parsers stop at the first mistake, and a later `CMD` still counts here.
 
-use super::{Setting, lines_at};
+use super::scan::lines_at;
+use super::setting::Setting;
 
 pub(super) fn settings(text: &str) -> Vec<Setting> {
     let mut settings = Vec::new();

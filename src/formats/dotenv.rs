@@ -1,6 +1,8 @@
-//! Env files. Placeholders stay text: the libraries would fill them from our own environment.
+//! Env files. Placeholders stay text.
+//! No crate fits: they fill them from our own environment, give no places, or leave values raw.
 
-use super::{Setting, before_comment, lines_at};
+use super::scan::{before_comment, lines_at};
+use super::setting::Setting;
 
 pub(super) fn settings(text: &str) -> Vec<Setting> {
     let mut settings = Vec::new();

@@ -1,6 +1,8 @@
 //! INI. A line indented beyond its key continues the value, as in `setup.cfg`.
+//! No crate fits: those that continue values give no places, and those that give places know no `:`.
 
-use super::{Setting, before_comment, joined, lines_at, unquoted};
+use super::scan::{before_comment, lines_at, unquoted};
+use super::setting::{Setting, joined};
 
 pub(super) fn settings(text: &str) -> Vec<Setting> {
     let mut settings: Vec<Setting> = Vec::new();

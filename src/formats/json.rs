@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use jsonc_parser::Scanner;
 use jsonc_parser::tokens::Token;
 
-use super::{MAX_DEPTH, Setting, joined, lines};
+use super::lines;
+use super::setting::{MAX_DEPTH, Setting, joined};
 
 /// The object that `text` is. `None` if it is broken, or no object.
 pub fn json(text: &str) -> Option<serde_json::Value> {

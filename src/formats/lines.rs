@@ -1,6 +1,7 @@
 //! Files of no known format, and what a parser could not read: each line that is no comment.
 
-use super::{Setting, find_mark, lines_at, unquoted};
+use super::scan::{find_mark, lines_at, unquoted};
+use super::setting::Setting;
 
 /// The lines of `text` from the offset `from` on. One that assigns nothing has an empty key.
 pub(super) fn settings(text: &str, from: usize) -> Vec<Setting> {

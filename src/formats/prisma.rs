@@ -1,6 +1,8 @@
 //! The `datasource` and `generator` blocks of a Prisma schema. `env("X")` is given as `${X}`.
+//! No crate fits: the tree-sitter grammar would parse every model to give these few lines.
 
-use super::{Setting, before_comment, joined, lines_at, unquoted};
+use super::scan::{before_comment, lines_at, unquoted};
+use super::setting::{Setting, joined};
 
 pub(super) fn settings(text: &str) -> Vec<Setting> {
     let mut settings = Vec::new();

@@ -1,6 +1,8 @@
 //! Java properties. A comment takes a whole line, and quotes are part of a value.
+//! No crate fits: `java-properties` compiles regular expressions before it reads a line.
 
-use super::{Setting, lines_at};
+use super::scan::lines_at;
+use super::setting::Setting;
 
 pub(super) fn settings(text: &str) -> Vec<Setting> {
     let mut settings = Vec::new();

@@ -3,7 +3,7 @@
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::{MAX_DEPTH, Setting, joined};
+use super::setting::{MAX_DEPTH, Setting, joined};
 
 pub(super) fn settings(text: &str) -> Vec<Setting> {
     let (table, _) = toml::de::DeTable::parse_recoverable(text);

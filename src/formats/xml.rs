@@ -3,7 +3,8 @@
 use quick_xml::escape::unescape;
 use quick_xml::events::Event;
 
-use super::{MAX_DEPTH, Setting, joined, lines};
+use super::lines;
+use super::setting::{MAX_DEPTH, Setting, joined};
 
 /// The settings of a whole document. `None` if it is broken.
 pub fn xml(text: &str) -> Option<Vec<Setting>> {

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use saphyr_parser::{Event, Parser};
 
-use super::{MAX_DEPTH, Setting, joined, lines};
+use super::lines;
+use super::setting::{MAX_DEPTH, Setting, joined};
 
 /// How many lines that stop the parser are blanked before the rest is read as plain lines.
 const MAX_BAD_LINES: usize = 12;
