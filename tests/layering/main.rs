@@ -44,8 +44,8 @@ const PLUMBING: [&str; 9] = [
     "thiserror",
 ];
 
-/// A lowerer or a format's reader recurses through its files. The other two share types both ways.
-const CIRCULAR: [&str; 4] = ["ecosystems", "formats", "workspace", "runs"];
+/// They share types both ways.
+const CIRCULAR: [&str; 2] = ["workspace", "runs"];
 
 /// They read the plan, and quote a finding's line.
 const READERS: [&str; 2] = ["gates::grader", "gates::judgement"];

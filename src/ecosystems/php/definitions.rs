@@ -4,6 +4,7 @@ use tree_sitter::Node;
 
 use super::declarations;
 use super::lowerer::Lowerer;
+use crate::ecosystems::shared::reading::Reading;
 use crate::ecosystems::syntax::children;
 use crate::facts::{CallKind, DefinitionId, DefinitionKind, Lowering, Value};
 

@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use super::lowerer::Lowerer;
+use crate::ecosystems::shared::reading::Reading;
 use crate::ecosystems::syntax::children;
 use crate::ecosystems::syntax::operands;
 use crate::facts::{Argument, CallKind, ExpressionId, Lowering, Operator, Value};

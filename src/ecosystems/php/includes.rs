@@ -5,6 +5,7 @@ use tree_sitter::Node;
 use super::literals::string_parts;
 use super::lowerer::Lowerer;
 use crate::ecosystems::shared::interpolation::Part;
+use crate::ecosystems::shared::reading::Reading;
 use crate::ecosystems::syntax::children;
 use crate::facts::{ExpressionId, Import, Lowering};
 

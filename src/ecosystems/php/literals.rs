@@ -4,6 +4,7 @@ use tree_sitter::Node;
 
 use super::lowerer::Lowerer;
 use crate::ecosystems::shared::interpolation::{self, Part};
+use crate::ecosystems::shared::reading::Reading;
 use crate::ecosystems::syntax::children;
 use crate::facts::{ExpressionId, Value};
 

@@ -2,10 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tree_sitter::Node;
-
-use super::declarations;
-use crate::ecosystems::syntax;
+use super::{declarations, grammar};
+use crate::ecosystems::shared::reading::Reading;
 use crate::facts::{Builder, DefinitionId, FileFacts, Lowering};
 
 #[derive(Default)]
@@ -29,9 +27,19 @@ impl Lowering for Lowerer<'_> {
     }
 }
 
+impl<'t> Reading<'t> for Lowerer<'t> {
+    fn text(&self) -> &'t str {
+        self.text
+    }
+
+    fn built(&self) -> &Builder {
+        &self.builder
+    }
+}
+
 pub fn lower(text: &str) -> FileFacts {
     let mut lowerer = Lowerer { text, ..Lowerer::default() };
-    match super::parse(text) {
+    match grammar::parse(text) {
         Some(tree) => {
             let root = tree.root_node();
             let declared = declarations::declared(root, text);
@@ -42,18 +50,4 @@ pub fn lower(text: &str) -> FileFacts {
         None => lowerer.builder.facts.is_partial = true,
     }
     lowerer.builder.facts
-}
-
-impl<'t> Lowerer<'t> {
-    pub fn source(&self, node: Node) -> &'t str {
-        syntax::source(node, self.text)
-    }
-
-    pub fn field_source(&self, node: Node, field: &str) -> &'t str {
-        node.child_by_field_name(field).map_or("", |child| self.source(child))
-    }
-
-    pub fn owner(&self) -> DefinitionId {
-        self.builder.position().owner
-    }
 }

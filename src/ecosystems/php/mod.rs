@@ -6,6 +6,7 @@ mod composer;
 mod declarations;
 mod definitions;
 mod expressions;
+mod grammar;
 mod includes;
 mod literals;
 mod lowerer;
@@ -15,11 +16,8 @@ mod statements;
 #[cfg(test)]
 mod tests;
 
-use tree_sitter::Tree;
-
 use super::analyser::{Analyser, Habits, Resolver};
 use super::manifest::Manifest;
-use super::syntax;
 use crate::facts::FileFacts;
 use crate::workspace::{File, Workspace, path};
 
@@ -66,8 +64,4 @@ impl Analyser for Php {
     fn normal_name(&self, package: &str) -> String {
         package.to_ascii_lowercase()
     }
-}
-
-fn parse(text: &str) -> Option<Tree> {
-    syntax::parse(&tree_sitter_php::LANGUAGE_PHP.into(), text)
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use super::{composer, declarations};
+use super::{composer, declarations, grammar};
 use crate::ecosystems::analyser::{Origin, Resolution, Resolver};
 use crate::ecosystems::manifest::Manifest;
 use crate::facts::Import;
@@ -210,7 +210,7 @@ impl<'w> Source<'w> {
     fn declared(&self) -> &[(&'w str, &'w str)] {
         self.declared.get_or_init(|| {
             let text = self.file.text();
-            super::parse(text)
+            grammar::parse(text)
                 .map(|tree| declarations::declared(tree.root_node(), text))
                 .unwrap_or_default()
         })

@@ -2,6 +2,7 @@
 
 mod lower;
 mod manifests;
+mod names;
 mod resolve;
 #[cfg(test)]
 mod tests;
@@ -46,22 +47,11 @@ impl Analyser for Python {
         Box::new(resolve::Modules::new(workspace, manifests))
     }
 
-    /// A dash stands for `_` or, in a namespace such as `azure.storage.blob`, for a dot.
     fn modules_of(&self, package: &str) -> Vec<String> {
-        let name = self.normal_name(package);
-        let bare = name.strip_prefix("python-").or_else(|| {
-            ["-binary", "-python", "-py"].iter().find_map(|ending| name.strip_suffix(ending))
-        });
-        let names = std::iter::once(name.as_str()).chain(bare);
-        let mut modules: Vec<_> =
-            names.flat_map(|name| [name.replace('-', "_"), name.replace('-', ".")]).collect();
-        modules.dedup();
-        modules
+        names::modules_of(package)
     }
 
-    /// By PEP 503.
     fn normal_name(&self, package: &str) -> String {
-        let words = package.split(['-', '_', '.']).filter(|word| !word.is_empty());
-        words.collect::<Vec<_>>().join("-").to_lowercase()
+        names::normal_name(package)
     }
 }

@@ -1,33 +1,12 @@
 //! Strings, symbols and heredocs.
 
-use std::collections::HashMap;
-
 use tree_sitter::Node;
 
 use super::lowerer::Lowerer;
 use crate::ecosystems::shared::interpolation::{self, Part};
+use crate::ecosystems::shared::reading::Reading;
 use crate::ecosystems::syntax::children;
 use crate::facts::ExpressionId;
-
-/// The bodies stand apart from their openings, in the same order.
-pub fn heredocs<'t>(root: Node<'t>, text: &str) -> HashMap<usize, Node<'t>> {
-    let is_opening = |rest: &str| rest.starts_with(|c: char| !c.is_whitespace());
-    if !text.split("<<").skip(1).any(is_opening) {
-        return HashMap::new();
-    }
-    let (mut openings, mut bodies) = (Vec::new(), Vec::new());
-    let mut pending = vec![root];
-    while let Some(node) = pending.pop() {
-        match node.kind() {
-            "heredoc_beginning" => openings.push(node.start_byte()),
-            "heredoc_body" => bodies.push(node),
-            _ => pending.extend(node.named_children(&mut node.walk())),
-        }
-    }
-    openings.sort_unstable();
-    bodies.sort_by_key(Node::start_byte);
-    openings.into_iter().zip(bodies).collect()
-}
 
 impl<'t> Lowerer<'t> {
     pub fn string(&mut self, node: Node<'t>) -> ExpressionId {

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
+use crate::ecosystems::shared::reading::Reading;
 use crate::ecosystems::syntax::{self, children};
-use crate::facts::{Builder, DefinitionId, ExpressionId, FileFacts, Lowering};
+use crate::facts::{Builder, ExpressionId, FileFacts, Lowering};
 
 #[derive(Default)]
 pub struct Lowerer<'t> {
@@ -32,6 +33,16 @@ impl Lowering for Lowerer<'_> {
     }
 }
 
+impl<'t> Reading<'t> for Lowerer<'t> {
+    fn text(&self) -> &'t str {
+        self.text
+    }
+
+    fn built(&self) -> &Builder {
+        &self.builder
+    }
+}
+
 pub fn lower(text: &str) -> Lowered {
     let Some(tree) = syntax::parse(&tree_sitter_ruby::LANGUAGE.into(), text) else {
         let mut facts = Builder::default().facts;
@@ -40,24 +51,12 @@ pub fn lower(text: &str) -> Lowered {
     };
     let root = tree.root_node();
     let mut lowerer =
-        Lowerer { text, heredocs: super::literals::heredocs(root, text), ..Lowerer::default() };
+        Lowerer { text, heredocs: super::heredocs::bodies(root, text), ..Lowerer::default() };
     lowerer.statements(&children(root), false);
     Lowered { facts: lowerer.builder.facts, has_error: root.has_error() }
 }
 
 impl<'t> Lowerer<'t> {
-    pub fn source(&self, node: Node) -> &'t str {
-        syntax::source(node, self.text)
-    }
-
-    pub fn field_source(&self, node: Node, field: &str) -> &'t str {
-        node.child_by_field_name(field).map_or("", |child| self.source(child))
-    }
-
-    pub fn owner(&self) -> DefinitionId {
-        self.builder.position().owner
-    }
-
     /// Whether the name is new.
     pub fn declare_local(&mut self, name: &'t str) -> bool {
         let is_new = self.locals.insert(name);

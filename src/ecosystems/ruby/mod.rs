@@ -6,6 +6,7 @@ mod bundler;
 mod calls;
 mod definitions;
 mod expressions;
+mod heredocs;
 mod literals;
 mod lowerer;
 mod requires;

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::lower::Walk;
+use super::lower::{Built, Walk};
 use super::tokens::{split, tokens};
 use crate::ecosystems::shared::literals;
 use crate::facts::{CallKind, DefinitionId, Lowering};
@@ -24,14 +24,6 @@ const SILENT: [&str; 12] = [
 ];
 /// The last names of the attributes that make a function a test.
 const TESTS: [&str; 4] = ["test", "bench", "rstest", "test_case"];
-
-/// Whether a build of the application has some code.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Built {
-    Never,
-    Sometimes,
-    Always,
-}
 
 impl<'t> Walk<'t> {
     fn attribute_name(&self, attribute: Node) -> &'t str {

@@ -2,8 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::attributes::Built;
-use super::lower::Walk;
+use super::lower::{Built, Walk};
 use super::tokens::tokens;
 use crate::ecosystems::syntax::children;
 use crate::facts::{BranchKind, ExpressionId, Lowering, Operator, Value};

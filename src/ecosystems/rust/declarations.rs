@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use tree_sitter::Node;
 
-use super::attributes::Built;
-use super::lower::Walk;
+use super::lower::{Built, Walk};
 use crate::ecosystems::syntax;
 use crate::facts::Lowering;
 use crate::workspace::{File, path};

@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::attributes::Built;
 use crate::ecosystems::shared::locals::Locals;
 use crate::ecosystems::syntax::{self, children};
 use crate::facts::{BranchId, BranchKind, Builder, ExpressionId, FileFacts, Lowering, Value};
@@ -22,6 +21,14 @@ pub struct Walk<'t> {
     pub nesting: Vec<&'t str>,
     /// What `Self` stands for.
     pub own_type: Option<&'t str>,
+}
+
+/// Whether a build of the application has some code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Built {
+    Never,
+    Sometimes,
+    Always,
 }
 
 /// An item, statement, field or arm, with its attributes.

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod branches;
+mod crates;
 mod declarations;
 mod expressions;
 mod items;
@@ -50,7 +51,7 @@ impl Analyser for Rust {
         workspace: &'w Workspace,
         manifests: &[(&'w File, &Manifest)],
     ) -> Box<dyn Resolver<'w> + 'w> {
-        Box::new(resolve::Crates::new(workspace, manifests.iter().map(|(file, _)| *file)))
+        Box::new(resolve::Modules::new(workspace, manifests.iter().map(|(file, _)| *file)))
     }
 
     fn modules_of(&self, package: &str) -> Vec<String> {

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use super::crates::Crates;
 use super::declarations::{self, Declarations};
-use super::resolve::Crates;
 use crate::workspace::{File, Workspace, path};
 
 /// A file with more possible holders than this counts as built.

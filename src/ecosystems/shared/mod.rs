@@ -5,6 +5,7 @@ pub mod interpolation;
 pub mod literals;
 pub mod locals;
 pub mod packages;
+pub mod reading;
 #[cfg(test)]
 pub mod testing;
 pub mod walk;

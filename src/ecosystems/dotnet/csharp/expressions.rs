@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::{CSharp, definitions};
+use super::{CSharp, heads};
 use crate::ecosystems::shared::walk::{
     Branches, Case, Definitions, Imports, Literals, Piece, Walk, all, child, children, inside,
 };
@@ -170,7 +170,7 @@ impl<'t> CSharp<'t> {
         let value = self.field(node, "right");
         let declares = |it: Node| it.kind() == "declaration_expression";
         if declares(target) || children(target).into_iter().flat_map(children).any(declares) {
-            self.destructure(&definitions::designated(target), value, node);
+            self.destructure(&heads::designated(target), value, node);
             return None;
         }
         let target = self.table(target);

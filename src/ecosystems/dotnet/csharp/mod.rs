@@ -3,13 +3,14 @@
 mod calls;
 mod definitions;
 mod expressions;
+mod heads;
 mod preprocessor;
 
 use std::collections::HashSet;
 
 use tree_sitter::Node;
 
-use self::definitions::head;
+use self::heads::head;
 use self::preprocessor::Section;
 use crate::ecosystems::shared::walk::{
     Branches, Case, Definitions, Head, Imports, Walk, all, child, children,
@@ -168,7 +169,7 @@ impl<'t> CSharp<'t> {
             Some(several) if several.kind() != "identifier" => {
                 let collection = self.part(collection, node);
                 let element = self.add(Value::Element(collection), node);
-                self.destructure(&definitions::designated(several), element, node);
+                self.destructure(&heads::designated(several), element, node);
             }
             name => self.element(&Head { name, ..head(node) }, collection, node),
         }

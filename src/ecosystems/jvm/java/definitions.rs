@@ -3,19 +3,9 @@
 use tree_sitter::Node;
 
 use super::Java;
+use super::heads::head;
 use crate::ecosystems::shared::walk::{Definitions, Head, Walk, all, child, children, inside};
 use crate::facts::{DefinitionKind, ExpressionId, Lowering, Value};
-
-pub fn head(node: Node<'_>) -> Head<'_> {
-    let named =
-        if node.kind() == "spread_parameter" { child(node, "variable_declarator") } else { None };
-    Head {
-        name: named.unwrap_or(node).child_by_field_name("name"),
-        declared: node.child_by_field_name("type"),
-        value: node.child_by_field_name("value"),
-        annotations: inside(node, "modifiers"),
-    }
-}
 
 impl<'t> Java<'t> {
     pub(super) fn class(&mut self, node: Node<'t>) {

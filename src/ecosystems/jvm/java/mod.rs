@@ -2,6 +2,7 @@
 
 mod definitions;
 mod expressions;
+mod heads;
 
 use tree_sitter::Node;
 
@@ -89,10 +90,10 @@ impl<'t> Walk<'t> for Java<'t> {
                 self.variables(node);
             }
             "formal_parameter" | "spread_parameter" => {
-                self.declare(DefinitionKind::Parameter, &definitions::head(node), node);
+                self.declare(DefinitionKind::Parameter, &heads::head(node), node);
             }
             "resource" | "catch_formal_parameter" if node.child_by_field_name("name").is_some() => {
-                self.declare(DefinitionKind::Variable, &definitions::head(node), node);
+                self.declare(DefinitionKind::Variable, &heads::head(node), node);
             }
             "enum_constant" => self.enum_constant(node),
             "enhanced_for_statement" => self.for_each(node),
@@ -119,7 +120,7 @@ impl<'t> Java<'t> {
     }
 
     fn for_each(&mut self, node: Node<'t>) {
-        let mut head = definitions::head(node);
+        let mut head = heads::head(node);
         let collection = head.value.take();
         self.element(&head, collection, node);
         self.in_block(|java| java.statements(node.child_by_field_name("body").as_slice()));

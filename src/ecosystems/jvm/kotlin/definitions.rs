@@ -3,32 +3,9 @@
 use tree_sitter::Node;
 
 use super::Kotlin;
+use super::heads::{annotations, head, names};
 use crate::ecosystems::shared::walk::{Definitions, Head, Walk, all, child, children, inside};
 use crate::facts::{DefinitionId, DefinitionKind, ExpressionId, Lowering, Value};
-
-/// The code that follows `mark` among the children of `node`.
-fn after<'t>(node: Node<'t>, mark: &str) -> Option<Node<'t>> {
-    let end = child(node, mark)?.end_byte();
-    children(node).into_iter().find(|part| part.start_byte() >= end)
-}
-
-fn annotations(modifiers: Option<Node<'_>>) -> Vec<Node<'_>> {
-    modifiers.map(|modifiers| all(modifiers, "annotation")).unwrap_or_default()
-}
-
-pub fn head(node: Node<'_>) -> Head<'_> {
-    Head {
-        name: child(node, "identifier"),
-        declared: after(node, ":"),
-        value: after(node, "="),
-        annotations: annotations(child(node, "modifiers")),
-    }
-}
-
-/// Those of `(a, b)`.
-pub fn names(node: Node<'_>) -> Vec<Node<'_>> {
-    children(node).into_iter().filter_map(|variable| child(variable, "identifier")).collect()
-}
 
 impl<'t> Kotlin<'t> {
     pub(super) fn class(&mut self, node: Node<'t>) -> DefinitionId {

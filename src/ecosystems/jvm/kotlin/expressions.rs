@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::{Kotlin, definitions};
+use super::{Kotlin, heads};
 use crate::ecosystems::jvm::names::Names;
 use crate::ecosystems::shared::walk::{
     Branches, Definitions, Literals, Piece, Walk, child, children, operator,
@@ -90,7 +90,7 @@ impl<'t> Kotlin<'t> {
                 self.add(Value::OneOf(results), node)
             }
             "catch_block" => {
-                self.declare(DefinitionKind::Variable, &definitions::head(node), node);
+                self.declare(DefinitionKind::Variable, &heads::head(node), node);
                 return self.result(child(node, "block").as_slice());
             }
             "throw_expression" => self.throw(node),

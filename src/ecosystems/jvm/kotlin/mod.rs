@@ -3,6 +3,7 @@
 mod calls;
 mod definitions;
 mod expressions;
+mod heads;
 mod repair;
 
 use tree_sitter::{Node, Tree};
@@ -127,9 +128,9 @@ impl<'t> Kotlin<'t> {
         if variable.kind() == "multi_variable_declaration" {
             let collection = self.part(Some(*collection), node);
             let element = self.add(Value::Element(collection), node);
-            self.destructure(&definitions::names(*variable), element, node);
+            self.destructure(&heads::names(*variable), element, node);
         } else {
-            self.element(&definitions::head(*variable), Some(*collection), node);
+            self.element(&heads::head(*variable), Some(*collection), node);
         }
         self.in_block(|kotlin| kotlin.statements(body));
     }

@@ -1,6 +1,6 @@
 //! Conda's environment files.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::formats;
 use crate::workspace::File;
 

@@ -2,14 +2,14 @@
 
 mod conda;
 mod pip;
+mod reader;
 mod requirement;
 mod setuptools;
 mod tables;
 
-use std::collections::HashSet;
-
 use ruff_python_ast::script::ScriptTag;
 
+use self::reader::Reader;
 use crate::ecosystems::Manifest;
 use crate::workspace::{File, Workspace, path};
 
@@ -22,16 +22,6 @@ enum Kind {
     SetupScript,
     SetupConfig,
     Conda,
-}
-
-/// A manifest as it is read, with the requirements files that it names.
-struct Reader<'w> {
-    manifest: Manifest,
-    workspace: &'w Workspace,
-    /// What the names of further files start from.
-    folder: &'w str,
-    unread: Vec<&'w File>,
-    seen: HashSet<&'w str>,
 }
 
 pub fn is_manifest(file: &File) -> bool {
@@ -93,25 +83,4 @@ fn kind(file: &str) -> Option<Kind> {
 
 fn is_in_requirements_folder(file: &str) -> bool {
     path::name(path::parent(file)) == "requirements"
-}
-
-impl<'w> Reader<'w> {
-    fn new(workspace: &'w Workspace, folder: &'w str) -> Self {
-        let (manifest, unread, seen) = Default::default();
-        Self { manifest, workspace, folder, unread, seen }
-    }
-
-    /// Has a requirements file read, once.
-    fn include(&mut self, relative: &str) {
-        let file = path::join(self.folder, relative).and_then(|path| self.workspace.file(&path));
-        self.unread.extend(file.filter(|file| self.seen.insert(file.path())));
-    }
-
-    fn finish(mut self) -> Manifest {
-        while let Some(file) = self.unread.pop() {
-            self.folder = path::parent(file.path());
-            self.requirements(file.text());
-        }
-        self.manifest
-    }
 }

@@ -1,6 +1,6 @@
 //! Requirements files.
 
-use super::Reader;
+use super::reader::Reader;
 
 impl Reader<'_> {
     pub(super) fn requirements(&mut self, text: &str) {

@@ -7,9 +7,9 @@ use std::path::Path;
 use pep508_rs::pep440_rs::{Operator, VersionSpecifier, VersionSpecifiers};
 use pep508_rs::{Pep508Url, Requirement, VersionOrUrl};
 
-use super::Reader;
-use crate::ecosystems::python::Python;
-use crate::ecosystems::{Analyser, Package};
+use super::reader::Reader;
+use crate::ecosystems::Package;
+use crate::ecosystems::python::names;
 use crate::knowledge::record::Version;
 
 /// How pip, PDM and Hatch start the location of a local folder.
@@ -67,7 +67,7 @@ impl Reader<'_> {
         constraint: &str,
         extras: impl Iterator<Item = &'t str>,
     ) {
-        let mut package = Package::from(Python.normal_name(name).as_str());
+        let mut package = Package::from(names::normal_name(name).as_str());
         if let Some(versions) = specifiers(constraint.trim()) {
             narrow(&mut package, &versions);
         }
@@ -88,7 +88,7 @@ impl Reader<'_> {
     fn package<'t>(&mut self, package: Package, extras: impl Iterator<Item = &'t str>) {
         self.manifest.packages.push(package.clone());
         self.manifest.packages.extend(extras.map(|extra| Package {
-            name: format!("{}[{}]", package.name, Python.normal_name(extra)),
+            name: format!("{}[{}]", package.name, names::normal_name(extra)),
             ..package
         }));
     }

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Reader;
-use crate::ecosystems::python::{Python, lower};
-use crate::ecosystems::{Analyser, Command};
+use super::reader::Reader;
+use crate::ecosystems::Command;
+use crate::ecosystems::python::{lower, names};
 use crate::facts::{ExpressionId, FileFacts, Value};
 use crate::formats;
 use crate::workspace::File;
@@ -35,7 +35,7 @@ impl Reader<'_> {
             texts_behind(&facts, given.map(|option| option.value).collect())
         };
         if let Some(&(_, name)) = texts(&["name"]).first() {
-            self.manifest.name = Python.normal_name(name);
+            self.manifest.name = names::normal_name(name);
         }
         for (id, text) in texts(&["install_requires", "extras_require", "tests_require"]) {
             let is_argument = facts[id].parent.is_some_and(|parent| facts.call(parent).is_some());
@@ -55,7 +55,7 @@ impl Reader<'_> {
             let is_list = matches!(&*key, "options.install_requires" | "options.tests_require")
                 || key.starts_with("options.extras_require.");
             if key == "metadata.name" {
-                self.manifest.name = Python.normal_name(&value);
+                self.manifest.name = names::normal_name(&value);
             } else if key.starts_with("options.entry_points.") && key.ends_with("_scripts") {
                 self.entry_points(&value, offset);
             } else if is_list {

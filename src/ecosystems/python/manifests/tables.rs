@@ -3,9 +3,9 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::Reader;
-use crate::ecosystems::python::Python;
-use crate::ecosystems::{Analyser, Command};
+use super::reader::Reader;
+use crate::ecosystems::Command;
+use crate::ecosystems::python::names;
 
 type Item<'t> = Spanned<DeValue<'t>>;
 
@@ -69,7 +69,7 @@ impl Reader<'_> {
             .any(|flag| flag.get_ref().as_bool() == Some(false));
         let is_project = all(&["project", "tool.poetry"]).next().is_some();
         let manifest = &mut self.manifest;
-        manifest.name = Python.normal_name(name.unwrap_or_default());
+        manifest.name = names::normal_name(name.unwrap_or_default());
         manifest.is_packaged = root.get_ref().get("build-system").is_some() && !is_application;
         manifest.is_settings_only = !is_project && manifest.packages.is_empty();
     }

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ecosystems::python::Python;
-use crate::ecosystems::{Analyser, Manifest};
+use crate::ecosystems::Manifest;
+use crate::ecosystems::python::names;
 use crate::workspace::{File, path};
 
 #[derive(Default)]
@@ -73,5 +73,5 @@ impl<'w> Projects<'w> {
 /// An extra tends to bear the name of the library that it brings, as in `celery[redis]`.
 fn modules(package: &str) -> Vec<String> {
     let name = package.split_once('[').map_or(package, |(_, extra)| extra.trim_end_matches(']'));
-    Python.modules_of(name)
+    names::modules_of(name)
 }
