@@ -49,6 +49,11 @@ pub trait Resolver<'w>: Send + Sync {
         Vec::new()
     }
 
+    /// The modules that those imports open.
+    fn opened_project_wide(&self, _user: &'w File) -> Vec<&str> {
+        Vec::new()
+    }
+
     /// Whether other code says that only tests have this file, whatever it is called.
     fn is_test_only(&self, _file: &'w File) -> bool {
         false

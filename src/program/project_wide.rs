@@ -2,16 +2,25 @@
 
 use super::known::DefinitionSite;
 use super::model::Program;
-use crate::ecosystems::{Meaning, Resolution};
+use super::search::Lens;
+use crate::ecosystems::{Meaning, Resolution, Resolver};
 use crate::project::FileId;
 
 impl<'w> Program<'w> {
+    fn sharer(&self, file: FileId) -> Option<&(dyn Resolver<'w> + 'w)> {
+        self.resolver(self.ecosystem(file).filter(|_| self.habits(file).shares_imports)?)
+    }
+
     fn meanings(&self, file: FileId, name: &str) -> Vec<Meaning<'w>> {
-        let ecosystem = self.ecosystem(file).filter(|_| self.habits(file).shares_imports);
-        let resolver = ecosystem.and_then(|ecosystem| self.resolver(ecosystem));
-        resolver
-            .map(|it| it.project_wide(self.project.sources[file].file, name))
-            .unwrap_or_default()
+        let user = self.project.sources[file].file;
+        self.sharer(file).map(|it| it.project_wide(user, name)).unwrap_or_default()
+    }
+
+    /// The numbers of the needles that such imports hold on the file's behalf, in order.
+    pub fn mentions_project_wide(&self, file: FileId, lens: &Lens) -> Vec<usize> {
+        let modules =
+            self.sharer(file).map(|it| it.opened_project_wide(self.project.sources[file].file));
+        modules.filter(|it| !it.is_empty()).map(|it| lens.hits(&it.join(" "))).unwrap_or_default()
     }
 
     pub(super) fn defined_project_wide(&self, file: FileId, name: &str) -> Vec<DefinitionSite> {

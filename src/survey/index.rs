@@ -109,13 +109,27 @@ impl Index {
     }
 
     /// The triggers that may fire in a file with these needles, each with whether its origin is there too.
-    pub fn candidates(&'static self, hits: &[usize]) -> Vec<(&'static Trigger, bool)> {
-        let has_all = |needles: &[usize]| needles.iter().all(|it| hits.binary_search(it).is_ok());
-        let places = hits.iter().filter_map(|hit| self.by_needle.get(hit)).flatten();
+    /// `shared` are those of its project's imports, which may spell the start of a dotted name.
+    pub fn candidates(
+        &'static self,
+        hits: &[usize],
+        shared: &[usize],
+    ) -> Vec<(&'static Trigger, bool)> {
+        let has_all = |trigger: &Trigger, needles: &[usize]| {
+            let is_dotted = || matches!(&trigger.form, Form::Call(path, _) | Form::Use(path) if path.contains('.'));
+            needles
+                .iter()
+                .all(|it| hits.binary_search(it).is_ok() || shared.contains(it) && is_dotted())
+        };
+        let places = hits.iter().chain(shared).filter_map(|hit| self.by_needle.get(hit)).flatten();
         let mut places: Vec<_> = places.chain(&self.unconditional).copied().collect();
         places.sort_unstable();
+        places.dedup();
         let triggers = places.into_iter().map(|place| &self.triggers[place]);
-        triggers.filter(|it| has_all(&it.needles)).map(|it| (it, has_all(&it.origin))).collect()
+        triggers
+            .filter(|it| has_all(it, &it.needles))
+            .map(|it| (it, has_all(it, &it.origin)))
+            .collect()
     }
 }
 

@@ -202,7 +202,8 @@ impl<'w> Sightings<'w> {
                 let index = Index::shared(self.knowledge(), ecosystem, topic);
                 (index, self.program.lens(&index.search, ecosystem))
             });
-            let mut candidates = index.candidates(&self.program.mentions(file, lens));
+            let shared = self.program.mentions_project_wide(file, lens);
+            let mut candidates = index.candidates(&self.program.mentions(file, lens), &shared);
             candidates.retain(|(it, _)| {
                 !matches!(it.form, Form::Markup(_)) || self.program.may_have_markup(file)
             });

@@ -180,4 +180,9 @@ impl<'w> Resolver<'w> for Namespaces<'w> {
         };
         self.globals.usings(user).iter().filter_map(meaning).collect()
     }
+
+    fn opened_project_wide(&self, user: &'w File) -> Vec<&str> {
+        let open = self.globals.usings(user).iter().filter(|using| using.alias.is_none());
+        open.map(|using| using.import.module.as_str()).collect()
+    }
 }
