@@ -1,5 +1,7 @@
 //! Markdown as sections of lines and tables, each with its line number. Markup is gone.
 
+use std::ops::Range;
+
 use crate::knowledge::Words;
 
 /// A heading and what follows it, up to the next heading of any level.
@@ -14,6 +16,8 @@ pub(super) struct Section {
     pub tables: Vec<Table>,
     /// The text of its code blocks.
     pub code: String,
+    /// Where each piece of `code` lies in it, with the line on which it starts.
+    pub code_pieces: Vec<(Range<usize>, usize)>,
 }
 
 /// A list item, a paragraph, or a labelled line of one.
@@ -77,6 +81,13 @@ impl Section {
             })
         });
         rows.chain(self.lines.iter().filter(|line| !line.is_quoted).filter_map(Line::field))
+    }
+
+    /// The lines of its code blocks, with their numbers.
+    pub fn code_lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.code_pieces
+            .iter()
+            .flat_map(|(range, first)| (*first..).zip(self.code[range.clone()].lines()))
     }
 
     /// Each line, with the list items that are nested under it.

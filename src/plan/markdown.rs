@@ -102,7 +102,12 @@ impl Reader {
 
     fn read(&mut self, event: Event, source: &str, number: usize) {
         match event {
-            Event::Text(text) if self.in_code => self.section().code.push_str(&text),
+            Event::Text(text) if self.in_code => {
+                let section = self.section();
+                let start = section.code.len();
+                section.code.push_str(&text);
+                section.code_pieces.push((start..section.code.len(), number));
+            }
             Event::InlineHtml(tag) if tag.to_lowercase().starts_with("<br") => {
                 self.text.push_str(", ")
             }

@@ -10,10 +10,13 @@ mod promises;
 mod prose;
 mod read;
 mod resources;
+mod routes;
 mod services;
 mod stack;
 mod stores;
 #[cfg(test)]
 mod tests;
 
-pub use promises::{AppType, Plan, PlannedService, Resource, Resources, UnlistedStore};
+pub use promises::{
+    AppType, Plan, PlannedRoute, PlannedService, Resource, Resources, UnlistedStore,
+};

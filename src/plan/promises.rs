@@ -11,6 +11,19 @@ pub struct Plan {
     pub app_type: Option<AppType>,
     pub services: Vec<PlannedService>,
     pub resources: Resources,
+    /// Those that are owed, each method and path once, in the plan's order.
+    pub routes: Vec<PlannedRoute>,
+    /// The line that promises a login: `API Login: Yes`, or the first route that needs one.
+    pub login: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlannedRoute {
+    /// In upper case. `None` accepts any.
+    pub method: Option<&'static str>,
+    /// From the first slash, under the plan's base path, with no query. Parameters are as written.
+    pub path: String,
+    pub line: usize,
 }
 
 #[derive(Debug)]
@@ -109,8 +122,9 @@ impl Plan {
             .map_or_else(|| self.owed_services().any(has_pages), |app_type| app_type.has_ui)
     }
 
-    /// Everything that a verdict rests on, free of wording and line numbers. Two plans that
-    /// promise the same give the same list.
+    /// The services and stores that verdicts rest on, free of wording and line numbers. Two plans
+    /// that promise the same give the same list. Routes are left out, so that whether a run changed
+    /// its plan means what it does in stored records.
     pub fn promises(&self) -> Vec<String> {
         let either = |names: Vec<&str>| names.join(" or ");
         let mut promises =

@@ -1,7 +1,7 @@
-//! Puts a plan together from its overview, its services and its resources.
+//! Puts a plan together from its overview, its services, its resources and its routes.
 
 use super::document::{self, Field, Section};
-use super::{AppType, Plan, block, markdown, prose, resources, services};
+use super::{AppType, Plan, block, markdown, prose, resources, routes, services};
 use crate::knowledge::{Knowledge, Words};
 
 impl Plan {
@@ -10,16 +10,18 @@ impl Plan {
         let blocks = block::of_design(&sections);
         let mode = overview_field(&sections, "mode, modo");
         let app_type = overview_field(&sections, APP_TYPE);
+        let app_type_text = app_type.map_or("", |field| field.value);
+        let app_type = app_type.and_then(|field| AppType::read(field, knowledge));
+        let services = services::read(&sections, &blocks, app_type_text, knowledge);
+        let pages = routes::Pages::of(app_type.as_ref(), &services);
+        let (routes, login) = routes::read(&sections, pages);
         Self {
             is_augment: mode.is_some_and(|mode| says_augment(mode.value)),
-            app_type: app_type.and_then(|field| AppType::read(field, knowledge)),
-            services: services::read(
-                &sections,
-                &blocks,
-                app_type.map_or("", |field| field.value),
-                knowledge,
-            ),
+            app_type,
+            services,
             resources: resources::read(&sections, &blocks, knowledge),
+            routes,
+            login,
         }
     }
 }

@@ -40,6 +40,19 @@ pub struct PlanJson {
     pub silent_on_stores: bool,
     /// The families that the plan names at all. None of them is unplanned.
     pub named_families: Vec<&'static str>,
+    /// The routes that are owed, each method and path once.
+    pub routes: Vec<PlannedRouteJson>,
+    /// The line that promises a login. Null where none does.
+    pub login_line: Option<usize>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct PlannedRouteJson {
+    /// Null where any method will do.
+    pub method: Option<&'static str>,
+    /// Under the base path that the plan states.
+    pub path: String,
+    pub line: usize,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

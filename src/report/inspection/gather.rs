@@ -1,12 +1,12 @@
 //! Asks the plan and the tree everything that an inspection shows.
 
 use super::contract::{
-    AppTypeJson, Inspection, OtherStoreJson, PlanJson, PlannedServiceJson, ResourceJson,
-    ServiceJson, SkippedJson, StoreJson, UnseenJson, VariableJson,
+    AppTypeJson, Inspection, OtherStoreJson, PlanJson, PlannedRouteJson, PlannedServiceJson,
+    ResourceJson, ServiceJson, SkippedJson, StoreJson, UnseenJson, VariableJson,
 };
 use crate::gates::{Grader, Pair, Quote, Verdict};
 use crate::knowledge::{Family, Role, Rule};
-use crate::plan::{Plan, Resource, UnlistedStore};
+use crate::plan::{Plan, PlannedRoute, Resource, UnlistedStore};
 use crate::project::Evidence;
 use crate::report::wire::QuoteJson;
 use crate::survey::{Service, Side, Standing, Strength, Survey, Wiring};
@@ -52,7 +52,13 @@ fn plan(grader: &Grader, plan: &Plan, path: &str) -> PlanJson {
             .map(|list| list.iter().map(|row| resource(grader.survey(), row)).collect()),
         silent_on_stores: plan.resources.is_silent,
         named_families: ids(&plan.resources.named),
+        routes: plan.routes.iter().map(planned_route).collect(),
+        login_line: plan.login,
     }
+}
+
+fn planned_route(route: &PlannedRoute) -> PlannedRouteJson {
+    PlannedRouteJson { method: route.method, path: quotable(&route.path), line: route.line }
 }
 
 fn planned_service(Pair { planned, built, .. }: &Pair) -> PlannedServiceJson {

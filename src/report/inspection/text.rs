@@ -79,6 +79,11 @@ fn plan(plan: &PlanJson) -> Vec<Row> {
     if !plan.named_families.is_empty() {
         rows.push(row("allows", plan.named_families.join(", ")));
     }
+    rows.extend(plan.routes.iter().map(|route| {
+        let method = route.method.unwrap_or("(any method)");
+        row(&format!("line {}", route.line), format!("route {method} {}", route.path))
+    }));
+    rows.extend(plan.login_line.map(|line| row(&format!("line {line}"), "a login".to_owned())));
     rows
 }
 
