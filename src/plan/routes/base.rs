@@ -1,5 +1,6 @@
 //! The base path that a plan states, and the full paths that it gives.
 
+use super::owed::Kind;
 use super::path::{self, carries, segments};
 use super::targets::Targets;
 use crate::knowledge::Words;
@@ -71,7 +72,7 @@ fn in_sentence(sentence: &str, line: usize) -> Option<Base> {
     let written = path::split_host(words[at]).map_or(words[at], |(_, path)| path);
     let written = written.trim_end_matches(['*', '.', '…']);
     let is_general = lead_in.iter().all(|word| Words::of(word).has(GENERAL));
-    let is_conventional = path::is_api(written) && segments(written).skip(1).all(is_version);
+    let is_conventional = path::is_api(written) && segments(written).skip(1).all(path::is_version);
     Some(Base {
         line,
         path: path::join(written, ""),
@@ -79,10 +80,6 @@ fn in_sentence(sentence: &str, line: usize) -> Option<Base> {
         is_remote: path::split_host(words[at]).is_some() && path::of_word(words[at]).is_none(),
         exceptions: Words::of(&exceptions.replace(words[at], "")),
     })
-}
-
-fn is_version(segment: &str) -> bool {
-    segment.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// The one path in a short title such as "Tools (/api/tools)".
@@ -107,16 +104,12 @@ impl Base {
     pub fn full_path(
         &self,
         path: &str,
-        notes: &str,
+        kind: &Kind,
         in_full: usize,
         total: usize,
     ) -> Option<String> {
         let first = segments(path).next().unwrap_or_default();
-        let is_outside = self.exceptions.iter().any(|word| word == first)
-            || Words::of(notes).has(
-                "no prefix, unprefixed, not prefixed, without prefix, without the prefix, \
-                 outside the base, outside the prefix, not under, at the root, at root, root level",
-            );
+        let is_outside = self.exceptions.iter().any(|word| word == first) || kind.is_unprefixed;
         let is_at_root = Words::of(first).has("health*, ready*, live*, metrics, docs, swagger")
             || first.is_empty();
         // A list that spells the base out means the rest of its paths as they stand.
@@ -124,6 +117,6 @@ impl Base {
         if self.path == "/" || carries(path, &self.path) || is_outside || is_spelled_out {
             return Some(path.to_owned());
         }
-        (self.is_sure && !path::is_api(path)).then(|| path::join(&self.path, path))
+        (self.is_sure && !kind.is_page && !path::is_api(path)).then(|| path::join(&self.path, path))
     }
 }

@@ -14,7 +14,7 @@ use crate::plan::heading::design;
 
 pub(super) const ROUTES: &str = "route, routes, routing, endpoint*, api, apis, rutas, rotas";
 /// Under such a heading, a path with no method is a route too.
-const SERVER_ROUTES: &str = "route definitions, endpoint*, api";
+const SERVER_ROUTES: &str = "route definitions, endpoint*, api routes, http routes, backend routes";
 
 pub(super) struct Found {
     pub route: PlannedRoute,
@@ -71,8 +71,9 @@ impl<'a> Context<'a> {
         }
         let paragraphs = lead::of_paragraphs(&self.sections[index]);
         let is_route_section = is_headed(self.sections, index, ROUTES);
-        let takes_bare_paths = is_headed(self.sections, index, SERVER_ROUTES);
-        let mut listed: Vec<(Found, &Entry)> = Vec::new();
+        let takes_bare_paths =
+            is_headed(self.sections, index, SERVER_ROUTES) || self.sections[index].heading == "API";
+        let mut listed: Vec<(Found, Kind)> = Vec::new();
         for entry in entries {
             let before = &paragraphs[..paragraphs.partition_point(|(line, _)| *line < entry.line)];
             let opening = before.last().map(|(_, lead)| lead.clone()).unwrap_or_default();
@@ -88,15 +89,15 @@ impl<'a> Context<'a> {
                     .base
                     .as_ref()
                     .map_or(written.clone(), |base| base::put_under(base, written));
-                let is_meant =
-                    !entry.is_bare || takes_bare_paths || entry.is_tabled && path::is_api(&path);
+                let is_meant = !entry.is_bare
+                    || !path::is_group(&path) && (takes_bare_paths || written.starts_with("/api/"));
                 let target = (*method, path);
                 if is_meant && kind.is_route(&target, self.pages) {
                     let route = PlannedRoute { method: *method, path: target.1, line: entry.line };
                     let is_defined = is_route_section || entry.is_tabled;
                     listed.push((
                         Found { route, is_defined, is_put_off, needs_login: is_marked },
-                        entry,
+                        kind,
                     ));
                 }
             }
@@ -105,24 +106,30 @@ impl<'a> Context<'a> {
     }
 
     /// Gives each route its full path, and drops those whose path stays in doubt.
-    fn under_bases(&self, index: usize, listed: Vec<(Found, &Entry)>) -> Vec<Found> {
+    fn under_bases(&self, index: usize, listed: Vec<(Found, Kind)>) -> Vec<Found> {
         let is_definitions = is_headed(self.sections, index, "route definitions");
         let mut firsts: BTreeMap<String, usize> = BTreeMap::new();
-        let first = |path: &str| path::segments(path).next().unwrap_or_default().to_lowercase();
-        listed.iter().for_each(|(it, _)| *firsts.entry(first(&it.route.path)).or_default() += 1);
+
+        listed.iter().for_each(|(it, _)| {
+            *firsts.entry(path::first_segment(&it.route.path)).or_default() += 1
+        });
         let total = listed.len();
-        let full_path = |written: &str, entry: &Entry| {
-            let Some(base) = self.base_at(index, entry.line) else {
+        let full_path = |route: &PlannedRoute, kind: &Kind| {
+            let written = &*route.path;
+            let Some(base) = self.base_at(index, route.line) else {
                 // A Functions route such as `tools/{id}` has a prefix that the plan leaves unsaid.
                 let is_whole = written.starts_with('/') && self.general_bases.is_empty();
                 return (is_whole || path::is_api(written)).then(|| written.to_owned());
             };
-            let in_full = firsts.get(&first(&base.path)).copied().unwrap_or_default();
+            let in_full = firsts.get(&path::first_segment(&base.path)).copied().unwrap_or_default();
+            // A base from elsewhere in the plan gives way to a list that spells it out even once.
+            let is_general = self.general_bases.first().is_some_and(|it| it.line == base.line);
+            let total = if is_general { in_full } else { total };
             let is_ours = !base.is_remote || is_definitions;
-            base.full_path(written, &entry.notes, in_full, total).filter(|_| is_ours)
+            base.full_path(written, kind, in_full, total).filter(|_| is_ours)
         };
-        let based = listed.into_iter().filter_map(|(found, entry)| {
-            let path = full_path(&found.route.path, entry)?;
+        let based = listed.into_iter().filter_map(|(found, kind)| {
+            let path = full_path(&found.route, &kind)?;
             let path = if path.starts_with('/') { path } else { format!("/{path}") };
             Some(Found { route: PlannedRoute { path, ..found.route }, ..found })
         });

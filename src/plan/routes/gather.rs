@@ -42,7 +42,10 @@ fn entries(sections: &[Section], index: usize) -> Vec<Entry> {
     entries
 }
 
-fn key(route: &PlannedRoute) -> (Option<&'static str>, String) {
+/// A method with the shape of a path.
+type Key = (Option<&'static str>, String);
+
+fn key(route: &PlannedRoute) -> Key {
     (route.method, path::shape(&route.path))
 }
 
@@ -51,20 +54,47 @@ fn owed(mut found: Vec<Found>) -> Vec<Found> {
     found.sort_by_key(|it| it.route.line);
     let put_off: HashSet<_> =
         found.iter().filter(|it| it.is_put_off).map(|it| key(&it.route)).collect();
-    let with_method = found.iter().filter(|it| it.route.method.is_some());
-    let with_method: HashSet<_> = with_method.map(|it| path::shape(&it.route.path)).collect();
-    let mut endings = HashSet::new();
-    for (method, shape) in found.iter().filter(|it| it.is_defined).map(|it| key(&it.route)) {
-        endings.extend(shape.match_indices('/').map(|(at, _)| (method, shape[at..].to_owned())));
+    let defined = Defined::of(&found);
+    let mut starts = HashSet::new();
+    for (method, shape) in found.iter().map(|it| key(&it.route)) {
+        // A path with no method may only head those that go on from it, unless to one item.
+        let ends = shape.match_indices('/').map(|(at, _)| at).filter(|&at| &shape[at..] != "/:");
+        starts.extend(ends.chain(method.map(|_| shape.len())).map(|end| shape[..end].to_owned()));
     }
     found.retain(|it| {
-        let (method, shape) = key(&it.route);
-        let is_covered = method.is_none() && with_method.contains(&shape) && !it.needs_login;
-        // `GET /tools/hammer` in a walk-through is `GET /api/tools/:name`.
-        let general = shape.rsplit_once('/').map(|(start, _)| (method, format!("{start}/:")));
-        let is_repeated = endings.contains(&(method, shape.clone()))
-            || general.is_some_and(|it| endings.contains(&it));
-        !is_covered && !put_off.contains(&(method, shape)) && (it.is_defined || !is_repeated)
+        let key = key(&it.route);
+        let is_covered = key.0.is_none() && starts.contains(&key.1);
+        !is_covered && !put_off.contains(&key) && (it.is_defined || defined.admits(&key))
     });
     found
+}
+
+/// The routes that stand where the plan defines them.
+#[derive(Default)]
+struct Defined {
+    first_segments: HashSet<String>,
+    /// Each of them from every slash on.
+    endings: HashSet<Key>,
+}
+
+impl Defined {
+    fn of(found: &[Found]) -> Self {
+        let mut defined = Self::default();
+        for (method, shape) in found.iter().filter(|it| it.is_defined).map(|it| key(&it.route)) {
+            defined.first_segments.insert(path::first_segment(&shape));
+            let endings = shape.match_indices('/').map(|(at, _)| (method, shape[at..].to_owned()));
+            defined.endings.extend(endings);
+        }
+        defined
+    }
+
+    /// Whether a route from elsewhere in the plan is a further one of the same API. In a
+    /// walk-through, `GET /tools/hammer` is only `GET /tools/:name` again.
+    fn admits(&self, key @ (method, shape): &Key) -> bool {
+        let general = shape.rsplit_once('/').map(|(start, _)| (*method, format!("{start}/:")));
+        let is_repeated =
+            self.endings.contains(key) || general.is_some_and(|it| self.endings.contains(&it));
+        self.first_segments.is_empty()
+            || self.first_segments.contains(&path::first_segment(shape)) && !is_repeated
+    }
 }

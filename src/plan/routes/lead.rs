@@ -19,11 +19,11 @@ pub(super) struct Lead {
 }
 
 const ANOTHER: &str = "external, third party, 3rd party, upstream, downstream, outbound, outgoing, \
-    legacy, old, existing, vendor api*, remote api*, consume*, we call, it calls, calls to, \
-    api calls, apis called, apis used, calls out, externa*, externo*, externe*";
+    legacy, old, integration, integrations, vendor api*, remote api*, consume*, we call, it calls, calls to, \
+    api calls, apis called, apis used, calls out, calls the, fetches, \
+    externa*, externo*, externe*";
 const NO_ROUTES: &str = "example*, sample*, e.g, curl, removed, deprecated, dropped, rejected, \
-    client side, client route*, spa route*, ui route*, router routes, navigation, websocket*, \
-    socket*, socket.io";
+    client side, client route*, spa route*, ui route*, router routes, navigation";
 const PAGES: &str = "pages, page routes, screens, frontend, front end, páginas, pantallas, telas";
 
 impl Lead {
@@ -34,8 +34,12 @@ impl Lead {
         let prose = prose.join(" ");
         let words = Words::of(&affirmed(&prose));
         let is_pages = words.has(PAGES) && !words.has("api, endpoint*, backend, server*");
+        let is_sockets = words.has("websocket*, socket*") && !words.has("http, rest");
+        let is_earlier = words.has("existing") && !words.has("new");
         Self {
             is_aside: is_pages
+                || is_sockets
+                || is_earlier
                 || words.has(ANOTHER)
                 || words.has(NO_ROUTES)
                 || words.ends_with("calls"),
@@ -63,23 +67,26 @@ impl Lead {
 
 /// What each paragraph of a section says of the table, list or code after it, with its line.
 pub(super) fn of_paragraphs(section: &Section) -> Vec<(usize, Lead)> {
-    const MAX_LABEL_WORDS: usize = 4;
     let paragraphs = section.lines.iter().filter(|line| !line.is_item());
     let paragraphs = paragraphs.filter(|line| Targets::read(&line.text).is_empty());
-    let lead = |text: &str| {
-        let last = text.rsplit(". ").next().unwrap_or_default();
-        let is_opening = last.ends_with(':')
-            || text.split(' ').count() <= MAX_LABEL_WORDS && !text.contains(": ");
-        let words = Words::of(&affirmed(text));
-        let is_about_all =
-            words.has("these, following, below") && !words.has("marked, unless, except");
-        let needs_login = words.has("routes, endpoints, route, endpoint") && login::is_said(text);
-        let lead = if is_opening || is_about_all { Lead::of(last) } else { Lead::default() };
-        Lead {
-            needs_login: lead.needs_login || needs_login,
-            base: lead.base.filter(|_| is_opening),
-            ..lead
+    paragraphs.map(|line| (line.number, of_paragraph(&line.text))).collect()
+}
+
+/// A label or a sentence that ends in a colon is read like a heading. Other prose must be plain.
+fn of_paragraph(text: &str) -> Lead {
+    const MAX_LABEL_WORDS: usize = 4;
+    let last = text.rsplit(". ").next().unwrap_or_default();
+    let is_label = text.split(' ').count() <= MAX_LABEL_WORDS && !text.contains(": ");
+    let mut lead = if is_label || last.ends_with(':') { Lead::of(last) } else { Lead::default() };
+    for sentence in text.split(". ") {
+        let words = Words::of(&affirmed(sentence));
+        if words.has("these, following, below") && !words.has("marked, unless, except, some") {
+            lead.is_aside |= words.has(ANOTHER);
+            lead.is_put_off |= owed::is_put_off(sentence);
         }
-    };
-    paragraphs.map(|line| (line.number, lead(&line.text))).collect()
+        lead.is_aside |=
+            Words::of(sentence).starts_with("no backend, no new backend, there is no backend");
+        lead.needs_login |= words.has("route, routes, endpoint*") && login::is_said(sentence);
+    }
+    lead
 }

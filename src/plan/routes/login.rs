@@ -75,7 +75,7 @@ pub(super) fn is_said(text: &str) -> bool {
             && (words.len() == 1 || words.ends_with("only, token, auth"));
         let is_needed = words.has("require*, need, needs, must, protected by")
             && words.has(
-                "auth, authentication, authenticated, login, jwt, bearer, access token, api key, \
+                "auth, authentication, authenticated, login, jwt, bearer, access token, \
                  sign in, signed in, logged in, admin role, valid session, valid token",
             );
         let is_denied = Words::of(clause).has("no, not, none, without");

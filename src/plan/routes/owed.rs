@@ -52,9 +52,12 @@ pub(super) fn is_put_off(text: &str) -> bool {
 }
 
 /// What the notes of an entry say about the kind of its routes.
+#[derive(Clone, Copy)]
 pub(super) struct Kind {
     is_no_route: bool,
-    is_page: bool,
+    pub is_page: bool,
+    /// They lie outside the base path.
+    pub is_unprefixed: bool,
 }
 
 impl Kind {
@@ -79,7 +82,12 @@ impl Kind {
                 || words
                     .has("client side route, client route, spa route, react router, vue router"),
             is_page: words.ends_with("view")
-                || words.has("page, screen*, html, shell, spa, static, client side, frontend, ui"),
+                || words.has("page, screen, html, shell, spa, static, client side, frontend, ui")
+                    && !words.has("page of, per page, by page, page size, page number"),
+            is_unprefixed: words.has(
+                "no prefix, unprefixed, not prefixed, without prefix, without the prefix, \
+                 outside the base, outside the prefix, not under, at the root, at root, root level",
+            ),
         }
     }
 

@@ -1,5 +1,8 @@
 //! Paths as plans write them.
 
+/// A path that ends in one of these is a file of the project.
+const SOURCE_EXTENSIONS: [&str; 9] = ["ts", "tsx", "js", "jsx", "py", "cs", "go", "rs", "java"];
+
 /// The path that a word is, without its host and query string. `None` for somebody else's URL.
 pub(super) fn of_word(word: &str) -> Option<&str> {
     let word = bare(word);
@@ -9,7 +12,9 @@ pub(super) fn of_word(word: &str) -> Option<&str> {
         None if word.starts_with('/') && !word.starts_with("//") => word,
         _ => return None,
     };
-    Some(without_query(path))
+    let path = without_query(path);
+    let is_source = path.rsplit_once('.').is_some_and(|(_, end)| SOURCE_EXTENSIONS.contains(&end));
+    (!is_source).then_some(path)
 }
 
 /// A word without the punctuation of the sentence around it.
@@ -49,12 +54,28 @@ pub(super) fn segments(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     path.split('/').filter(|segment| !segment.is_empty())
 }
 
+/// In lower case. Empty for the root.
+pub(super) fn first_segment(path: &str) -> String {
+    segments(path).next().unwrap_or_default().to_lowercase()
+}
+
 pub(super) fn is_parameter(segment: &str) -> bool {
     segment.starts_with([':', '{', '<', '[', '$'])
 }
 
 pub(super) fn is_api(path: &str) -> bool {
     segments(path).next().is_some_and(|first| first.eq_ignore_ascii_case("api"))
+}
+
+/// Whether a path with no method may only be what a group of routes starts with.
+pub(super) fn is_group(path: &str) -> bool {
+    segments(path)
+        .next_back()
+        .is_some_and(|last| matches!(last, "api" | "auth" | "admin") || is_version(last))
+}
+
+pub(super) fn is_version(segment: &str) -> bool {
+    segment.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// What stays of a path where its end may be left out: `/tools` of `/tools[/:id]`.
@@ -87,8 +108,7 @@ pub(super) fn shape(path: &str) -> String {
 
 /// Whether `path` is written with `base`, or beside it as `/api/health` is beside `/api/v1`.
 pub(super) fn carries(path: &str, base: &str) -> bool {
-    let first = |path| segments(path).next().map(str::to_lowercase);
-    first(path) == first(base)
+    first_segment(path) == first_segment(base)
         || is_api(path) && format!("{}/", shape(path)).contains(&format!("{}/", shape(base)))
 }
 

@@ -25,6 +25,8 @@ struct Columns {
     phase: Option<usize>,
     /// Without a method, its paths are those of pages.
     has_pages: bool,
+    /// Without a method, its paths only start those of routes.
+    has_prefixes: bool,
 }
 
 pub(super) fn entries(table: &Table, is_route_section: bool) -> Vec<Entry> {
@@ -46,7 +48,7 @@ pub(super) fn entries(table: &Table, is_route_section: bool) -> Vec<Entry> {
         let mut filled = row.cells.iter().filter(|cell| !cell.is_empty());
         let only_cell = filled.next().filter(|_| filled.next().is_none());
         match columns.entry(table, row, is_route_section) {
-            Some(entry) if only_cell.is_none() || !entry.is_bare => {
+            Some(entry) if only_cell.is_none() || !entry.is_bare || entry.is_tabled => {
                 entries.push(Entry { lead: entry.lead.under(&lead), ..entry })
             }
             // A row with one cell heads those below it.
@@ -72,6 +74,7 @@ impl Columns {
             is_required: all().find(|&at| is_alone(at, "required, mvp")),
             phase: all().find(|&at| is_alone(at, "phase")),
             has_pages: table.column("page, pages, screen, screens, component, layout").is_some(),
+            has_prefixes: path.is_some_and(|at| header[at].has("base, prefix*, group*, mount*")),
         }
     }
 
@@ -85,7 +88,7 @@ impl Columns {
             || column == 0
             || !stated.is_empty()
             || listed::announces_routes(row.cell(Some(0)));
-        if !is_announced || is_bare && (self.has_pages || !is_tabled) {
+        if !is_announced || is_bare && (self.has_pages || self.has_prefixes || !is_tabled) {
             return None;
         }
         let notes = self.notes.iter().filter(|&&at| at != column).map(|&at| row.cell(Some(at)));

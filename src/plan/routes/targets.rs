@@ -50,7 +50,9 @@ pub(super) fn methods_of_cell(cell: &str) -> Option<Methods> {
         .filter(|word| !is_link(word) && !matches!(*word, "/" | "AND" | "HTTP"));
     let methods =
         words.map(|word| if word == "OR" { Some(vec![None]) } else { methods_of_word(word) });
-    Some(methods.collect::<Option<Vec<_>>>()?.concat()).filter(|methods| !methods.is_empty())
+    let mut group = Group::default();
+    methods.collect::<Option<Vec<_>>>()?.concat().into_iter().for_each(|method| group.add(method));
+    Some(group.methods).filter(|methods| !methods.is_empty())
 }
 
 /// A mark, an emoji or an "and".
@@ -68,7 +70,11 @@ impl<'a> Targets<'a> {
         let mut words = text.split_whitespace().peekable();
         let mut notes: Vec<&str> = Vec::new();
         while let Some(word) = words.next_if(|word| word.len() <= MAX_WORD_BYTES) {
-            let next = words.peek().copied().unwrap_or_default();
+            let next = words
+                .peek()
+                .copied()
+                .filter(|next| next.len() <= MAX_WORD_BYTES)
+                .unwrap_or_default();
             let is_before_target =
                 || methods_of_word(next).is_some() || path::of_word(next).is_some();
             if let Some(methods) = methods_of_word(word) {

@@ -201,3 +201,32 @@ fn a_login_is_promised_by_a_field_or_a_note() {
         assert_eq!(parse(text).login, line, "{text}");
     }
 }
+
+#[test]
+fn folders_groups_and_stray_calls_are_no_routes() {
+    assert_routes([
+        ("## Backend — Bike API\n- /services/bikes — code\n- api/main.py\n- GET /a", "GET /a"),
+        ("## Endpoints\n- /api/auth — sign in, sign out\n- /api/docks", "ANY /api/docks"),
+        ("## Endpoints\n- /api/rides\n- POST /api/rides/start", "POST /api/rides/start"),
+        (
+            "## Routes\n- GET /api/a\n## Payment\n- POST /v1/charges\n- PUT /api/b",
+            "GET /api/a, PUT /api/b",
+        ),
+        ("## API\n- GET /a\n\nThe server calls the Rainfall API:\n\n- GET /mm", "GET /a"),
+        ("## HTTP and WebSocket endpoints\n- GET /a", "GET /a"),
+        (
+            "## Backend\n- Endpoints under /api\n## Routes\n- GET /api/a\n- GET /in\n- GET /out",
+            "GET /api/a, GET /in, GET /out",
+        ),
+    ]);
+}
+
+#[test]
+fn an_opening_paragraph_may_disown_the_routes_below_it() {
+    let under = |opening: &str| format!("## API\n\n{opening}\n\n- GET /a\n");
+    assert_routes([
+        (under("The list below has an example for each route."), "GET /a"),
+        (under("These are upstream routes that the worker reads."), ""),
+        (under("No backend is built. The page talks to a gateway."), ""),
+    ]);
+}
