@@ -78,7 +78,7 @@ impl<'a> Context<'a> {
             let before = &paragraphs[..paragraphs.partition_point(|(line, _)| *line < entry.line)];
             let opening = before.last().map(|(_, lead)| lead.clone()).unwrap_or_default();
             let lead = entry.lead.clone().under(&opening.under(&self.leads[index]));
-            let kind = Kind::of(entry);
+            let kind = Kind::of(&entry.notes, entry.is_bare);
             let is_put_off = lead.is_put_off || owed::is_put_off(&entry.notes);
             let is_public =
                 lead.waives_login || Words::of(&entry.notes).has("public, anonymous, no auth*");

@@ -1,6 +1,5 @@
 //! Which of the routes that a plan lists are not owed, by what their own row says.
 
-use super::entry::Entry;
 use super::path;
 use super::targets::Target;
 use crate::knowledge::{Role, Words};
@@ -61,13 +60,13 @@ pub(super) struct Kind {
 }
 
 impl Kind {
-    pub fn of(entry: &Entry) -> Self {
-        let words = Words::of(&entry.notes);
+    pub fn of(notes: &str, has_no_method: bool) -> Self {
+        let words = Words::of(notes);
         let is_triggered =
-            entry.is_bare && words.has("timer*, cron, queue*, schedule*, blob trigger, topic");
+            has_no_method && words.has("timer*, cron, queue*, schedule*, blob trigger, topic");
         // "Proxies an external API" is the project's own. "(external)" is not.
         let is_marked =
-            clauses(&entry.notes).flat_map(|it| it.split([',', ':'])).map(Words::of).any(|note| {
+            clauses(notes).flat_map(|it| it.split([',', ':'])).map(Words::of).any(|note| {
                 let is_label = note.len() == 1
                     || note.len() <= 3 && note.ends_with("api, service, call, endpoint");
                 is_label && note.starts_with("external, upstream, outbound, example, ws")
