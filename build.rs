@@ -24,7 +24,12 @@ fn main() {
         parts.entry(ecosystem).or_default();
         for (kind, record) in records_in(&records.join(ecosystem), ecosystem) {
             // Plans may name the frameworks of any ecosystem.
-            let part = if kind == "framework" { "any" } else { ecosystem };
+            let part = match &*kind {
+                "framework" => "any",
+                // The first two gates need none of these.
+                "idiom" => "idioms",
+                _ => ecosystem,
+            };
             parts.entry(part).or_default().entry(kind).or_default().push(record);
         }
     }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::process::STACK_BYTES;
 use crate::gates::{ApprovedPlan, Gate, Grader};
 use crate::knowledge::{Knowledge, Mistake};
 use crate::workspace::Workspace;
@@ -73,16 +72,8 @@ impl Grading {
     ) -> Result<(&'static Workspace, &'static Grader<'static>), String> {
         let knowledge = self.knowledge.read_outside(root).map_err(|mistake| mistake.to_string())?;
         let approved = self.plan.as_deref().map(ApprovedPlan::read).transpose()?;
-        // A second thread reads the records and the plan meanwhile. Without it, the first does.
-        let (send, receive) = std::sync::mpsc::channel::<&Grader>();
-        let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-            knowledge.read_ahead();
-            receive.recv().map(Grader::plan)
-        });
         let workspace = Workspace::open(root).map_err(|error| error.to_string())?;
         let workspace = &*Box::leak(Box::new(workspace));
-        let grader = &*Box::leak(Box::new(Grader::new(workspace, knowledge, approved)));
-        let _ = send.send(grader);
-        Ok((workspace, grader))
+        Ok((workspace, Box::leak(Box::new(Grader::new(workspace, knowledge, approved)))))
     }
 }

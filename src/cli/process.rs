@@ -9,9 +9,6 @@ use clap::Parser;
 use super::output::note;
 use crate::gates::EXIT_NO_VERDICT;
 
-/// What the main thread has.
-pub const STACK_BYTES: usize = 8 << 20;
-
 /// Parses the arguments and runs `command`, which gives the exit code. Any error is exit 3.
 pub fn run<A: Parser>(command: impl FnOnce(A) -> Result<u8>) -> ExitCode {
     survive_file_size_limit();
@@ -37,6 +34,8 @@ pub fn survive_file_size_limit() {
 
 /// Readies the process for a whole corpus, so that a lack of memory or of threads is exit 3.
 pub fn prepare_for_corpus() -> Result<()> {
+    /// What the main thread has.
+    const STACK_BYTES: usize = 8 << 20;
     // An allocation that fails says so on stderr, and aborts.
     #[cfg(unix)]
     signal_hook::flag::register_conditional_shutdown(

@@ -136,6 +136,20 @@ pub struct Habits {
     pub builds_each_entry: bool,
     /// Every source file under the manifest is compiled in, whatever it is called.
     pub compiles_all: bool,
+    /// A class is found by its name, with no import that loads its file.
+    pub autoloads: bool,
+    /// A module's member `default` stands for the module.
+    pub exports_defaults: bool,
+    /// What may stand before the name of a module that ships with the runtime.
+    pub built_in_prefix: &'static str,
+    /// What a file imports, other files can import from it.
+    pub exports_imports: bool,
+    /// A type meets an interface without naming it, so a library may call any of its methods.
+    pub meets_interfaces_unasked: bool,
+    /// The names of methods start with a capital, as those of types do.
+    pub capitalises_methods: bool,
+    /// The name of the functions that run when their file is loaded.
+    pub initialiser: Option<&'static str>,
     /// No source runs without a manifest, be it inline.
     pub needs_manifest: bool,
     /// A source file can be a page.

@@ -1,6 +1,6 @@
 //! A file's facts: flat lists that refer to each other by place, so no walk over them need recurse.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use super::value::{ArmId, BranchId, Call, DefinitionId, ExpressionId, Import, Name, Value};
 
@@ -16,8 +16,12 @@ pub struct FileFacts {
     pub entry: Option<usize>,
     /// The usual extension of its code's language, where its own does not tell (`lang="ts"`).
     pub written_as: Option<&'static str>,
+    /// Where markup has text that people read.
+    pub prose: Vec<Range<u32>>,
     /// A bundler or a code generator wrote it, as its code shows.
     pub is_generated: bool,
+    /// Its grammar met an error, after which facts may be lacking. Not every parser says.
+    pub is_broken: bool,
     /// Some of it was too deep or too tangled to lower. A mere syntax error does not count.
     pub is_partial: bool,
 }
@@ -145,6 +149,40 @@ impl FileFacts {
             Value::Call(call) => Some(call),
             _ => None,
         }
+    }
+
+    pub fn import(&self, id: ExpressionId) -> Option<&Import> {
+        match &self[id].value {
+            Value::Import(import) => Some(import),
+            _ => None,
+        }
+    }
+
+    /// The last name of a type or a callee, without its type arguments, be it imported in place.
+    pub fn type_name(&self, mut id: ExpressionId) -> Option<&str> {
+        while let Value::Index(generic, _) = self[id].value {
+            id = generic;
+        }
+        let imported = self
+            .import(id)
+            .and_then(|it| it.member.as_deref().or(it.module.rsplit(['.', '/', ':', '\\']).next()));
+        imported.or(self.last_name(id))
+    }
+
+    /// The last name of what a call calls.
+    pub fn called_name(&self, call: ExpressionId) -> Option<&str> {
+        self.type_name(self.call(call)?.callee)
+    }
+
+    /// The expression, and the first few hundred of its parts at any depth.
+    pub fn parts_of(&self, id: ExpressionId) -> Vec<ExpressionId> {
+        const MOST: usize = 500;
+        let (mut parts, mut next) = (vec![id], 0);
+        while let Some(&part) = parts.get(next).filter(|_| parts.len() < MOST) {
+            next += 1;
+            self[part].value.each_part(|inner| parts.push(inner));
+        }
+        parts
     }
 
     /// An identifier, or the last name of a member.

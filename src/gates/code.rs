@@ -17,12 +17,15 @@ pub struct Explanation {
 pub enum Class {
     /// The gate should judge this and cannot.
     CoverageGap,
+    /// The plan gives the gate nothing to judge.
+    OutOfScope,
 }
 
 impl Class {
     pub fn id(self) -> &'static str {
         match self {
             Self::CoverageGap => "coverageGap",
+            Self::OutOfScope => "outOfScope",
         }
     }
 }
@@ -118,4 +121,18 @@ reasons! {
     IncompleteEvidence = "incompleteEvidence",
     class: CoverageGap,
     mend: "Grade the whole workspace, with the file in it.";
+}
+
+/// Only the gates that judge a part of a plan give it, so it is in no list here.
+mod of_further_gates {
+    use super::Reason;
+
+    declare!(
+        Reason::NothingPlanned,
+        "nothingPlanned",
+        Some(super::Class::OutOfScope),
+        "Leave the gate out for this plan, or give the plan the promises that it judges.",
+        " The plan promises nothing of the kind that the gate judges. Unless the gate was asked for"
+        " by name, it counts in no exit code or pass rate."
+    );
 }

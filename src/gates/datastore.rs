@@ -127,14 +127,8 @@ fn judge_promise(case: &mut Judgement, resource: &Resource, choice: &[Family]) {
         return;
     }
     let wanted = list(choice.iter().map(|family| family.name().to_owned()), "or");
-    if let Some(foreign) = case.survey.services().foreign().next() {
-        return case.cannot_analyse(foreign);
-    }
-    if let Some(import) = choice.iter().find_map(|&family| stores.computed_import(family)) {
-        let place = format!("{}:{}", import.path(), import.line().0);
-        let detail =
-            format!("a {wanted} driver is declared, and {place} loads a module by a computed name");
-        return case.abstain(Reason::UnresolvedImport, detail);
+    if abstains_from_absence(case, choice, &wanted) {
+        return;
     }
     let mut rivals = of_kind.filter(|family| !case.plan.resources.named.contains(family));
     let rival = rivals.find_map(|family| stores.wirings(family).next());
@@ -152,8 +146,32 @@ fn judge_promise(case: &mut Judgement, resource: &Resource, choice: &[Family]) {
     );
 }
 
+/// Gives no opinion if code that cannot be read could use the store. Returns whether it did.
+pub(super) fn abstains_from_absence(case: &mut Judgement, choice: &[Family], wanted: &str) -> bool {
+    let stores = case.survey.stores();
+    let unwired = || choice.iter().filter(|&&family| stores.wiring(family).is_none());
+    if let Some(foreign) = case.survey.services().foreign().next() {
+        case.cannot_analyse(foreign);
+    } else if let Some(import) = unwired().find_map(|&family| stores.computed_import(family)) {
+        let place = format!("{}:{}", import.path(), import.line().0);
+        let detail =
+            format!("a {wanted} driver is declared, and {place} loads a module by a computed name");
+        case.abstain(Reason::UnresolvedImport, detail);
+    } else {
+        return false;
+    }
+    true
+}
+
+/// Whether a connection string that the code reads stands for the row's variable.
+pub(super) fn has_stand_in(case: &Judgement, resource: &Resource) -> bool {
+    let variables = case.survey.variables();
+    resource.variables.iter().any(|name| variables.connection_string_for(name).is_some())
+        && resource.stores.iter().flatten().any(|&family| is_wired(case, family))
+}
+
 /// No record says how such a store is reached, so its absence is never certain.
-fn judge_unlisted(case: &mut Judgement, store: &UnlistedStore) {
+pub(super) fn judge_unlisted(case: &mut Judgement, store: &UnlistedStore) {
     if !store.alternatives.iter().any(|&family| is_wired(case, family))
         && case
             .survey
@@ -174,11 +192,10 @@ fn judge_variables(case: &mut Judgement, resource: &Resource) {
     if names.is_empty() {
         return;
     }
-    let is_connected = || resource.stores.iter().flatten().any(|&family| is_wired(case, family));
-    let has_stand_in = || names.iter().any(|name| variables.connection_string_for(name).is_some());
+
     let unread = match variables.answer(names) {
         Answer::Found(_) => return,
-        _ if has_stand_in() && is_connected() => return,
+        _ if has_stand_in(case, resource) => return,
         answer => answer.blind_spot().or_else(|| case.ignored_files()),
     };
     let wanted = list(names.iter().cloned(), "or");

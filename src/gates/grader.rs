@@ -158,10 +158,9 @@ impl<'w> Grader<'w> {
             Ok(plan_file) => plan_file,
             Err(verdict) => return verdict,
         };
-        // Another thread may be reading the plan meanwhile.
-        let survey = self.survey();
+
         let plan = self.plan.get_or_init(|| Plan::parse(plan_file.1, self.knowledge.whole()));
-        let mut case = Judgement::new(plan, plan_file, survey, self.workspace.sight());
+        let mut case = Judgement::new(plan, plan_file, self.survey(), self.workspace.sight());
         (gate.judge)(&mut case);
         case.verdict()
     }

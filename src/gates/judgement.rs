@@ -58,6 +58,12 @@ impl Draft<'_> {
         self
     }
 
+    /// It has the same cause as another gate's finding of one of these codes.
+    pub fn following(mut self, codes: &'static [Code]) -> Self {
+        self.finding.follows = codes;
+        self
+    }
+
     /// `{promised}` and `{found}` stand for the places given so far.
     pub fn saying(mut self, message: impl AsRef<str>) -> Self {
         let promised =
@@ -127,6 +133,10 @@ impl<'a, 'w> Judgement<'a, 'w> {
     pub fn abstain(&mut self, reason: Reason, detail: String) {
         self.blind_spot
             .get_or_insert_with(|| Abstention { reason, detail: printable(&detail).into() });
+    }
+
+    pub fn has_nothing_planned(&mut self, detail: &str) {
+        self.abstain(Reason::NothingPlanned, detail.to_owned());
     }
 
     pub fn cannot_see(&mut self, file: BlindSpot) {
@@ -199,6 +209,7 @@ impl Finding {
             mend: code.explanation().mend.to_owned(),
             promised: None,
             found: None,
+            follows: &[],
         }
     }
 }

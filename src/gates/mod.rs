@@ -9,6 +9,7 @@ mod pairing;
 mod registry;
 mod rows;
 pub mod service;
+mod usage;
 mod verdict;
 
 pub use code::{Class, Code, Explanation, Reason};

@@ -9,6 +9,7 @@ impl Gate {
     pub const ALL: &[Self] = &[
         super::service::GATE,
         super::datastore::GATE,
+        super::usage::GATE,
     ];
 
     pub fn from_id(id: &str) -> Option<Self> {

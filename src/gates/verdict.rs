@@ -27,6 +27,16 @@ pub struct Finding {
     pub promised: Option<Quote>,
     /// The code's line.
     pub found: Option<Quote>,
+    /// The codes under which another gate may report the same cause.
+    pub follows: &'static [Code],
+}
+
+impl Finding {
+    /// Whether it only says again what `other` does.
+    pub fn repeats(&self, other: &Self) -> bool {
+        let is_same_subject = self.subject == other.subject || other.subject.is_empty();
+        self == other || self.follows.contains(&other.code) && is_same_subject
+    }
 }
 
 /// One line of a file, safe to show: see [`crate::excerpt`].

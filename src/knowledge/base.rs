@@ -5,6 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::built::built;
 use super::file::Records;
+use super::idiom::{Idiom, Idioms};
 use super::layout::{Names, ScopeRule};
 use super::record::{Accessor, Framework, Orm};
 use super::rule::Rule;
@@ -93,11 +94,6 @@ impl Knowledge {
         (self.digest(), self.removed)
     }
 
-    /// Reads the records that every workspace needs, which are otherwise read on first use.
-    pub fn read_ahead(self) {
-        built_in(Ecosystem::Any);
-    }
-
     pub fn names(self) -> &'static Names {
         static NAMES: LazyLock<Names> = LazyLock::new(|| {
             serde_json::from_str(built!("names")).expect("a test reads the names")
@@ -126,6 +122,20 @@ impl Knowledge {
     pub fn accessors(self, ecosystem: Ecosystem) -> impl Iterator<Item = &'static Accessor> {
         let accessors = self.in_force(ecosystem, |file| file.accessor.iter(), |it| &it.id);
         accessors.filter(move |accessor| applies(&accessor.ecosystem, ecosystem))
+    }
+
+    pub fn idioms(self, ecosystem: Ecosystem) -> &'static Idioms {
+        static OURS: [OnceLock<Idioms>; 10] = [const { OnceLock::new() }; 10];
+        self.taught.map_or(&OURS, |taught| &taught.idioms)[ecosystem as usize].get_or_init(|| {
+            let ours = serde_json::from_str::<Records>(built!("idioms"))
+                .expect("a test reads every record");
+            let taught =
+                self.taught.into_iter().flat_map(|taught| taught.files).flat_map(|it| &it.idiom);
+            let is_kept =
+                |it: &&Idiom| self.taught.is_none_or(|taught| !taught.latest.contains_key(&*it.id));
+            let all = ours.idiom.iter().filter(is_kept).chain(taught);
+            Idioms::new(all.filter(|idiom| applies(&idiom.ecosystem, ecosystem)))
+        })
     }
 
     /// Of every ecosystem.

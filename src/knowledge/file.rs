@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
+use super::idiom::Idiom;
 use super::layout::ScopeRule;
-use super::record::{Accessor, Driver, Framework, Orm, Reader, Sign};
+use super::record::{Accessor, Driver, Framework, Layer, Orm, Reader, Sign};
 use super::rule::Rule;
 use super::vocabulary::Kind;
 
@@ -18,6 +19,8 @@ pub struct Records {
     pub framework: Vec<Framework>,
     pub sign: Vec<Sign>,
     pub reader: Vec<Reader>,
+    pub layer: Vec<Layer>,
+    pub idiom: Vec<Idiom>,
     pub accessor: Vec<Accessor>,
     pub scope: Vec<ScopeRule>,
 }
@@ -45,6 +48,7 @@ impl Records {
             .chain(self.framework.iter().map(Rule::Framework))
             .chain(self.sign.iter().map(Rule::Sign))
             .chain(self.reader.iter().map(Rule::Reader))
+            .chain(self.layer.iter().map(Rule::Layer))
     }
 
     /// Gives the file's ecosystem to each record that names none.
@@ -54,6 +58,8 @@ impl Records {
             .chain(self.framework.iter_mut().map(|it| &mut it.ecosystem))
             .chain(self.sign.iter_mut().map(|it| &mut it.ecosystem))
             .chain(self.reader.iter_mut().map(|it| &mut it.ecosystem))
+            .chain(self.layer.iter_mut().map(|it| &mut it.ecosystem))
+            .chain(self.idiom.iter_mut().map(|it| &mut it.ecosystem))
             .chain(self.accessor.iter_mut().map(|it| &mut it.ecosystem));
         own.filter(|own| own.is_empty()).for_each(|own| own.clone_from(&self.ecosystem));
     }

@@ -4,6 +4,7 @@
 mod base;
 mod built;
 mod file;
+mod idiom;
 mod layout;
 mod pattern;
 mod products;
@@ -18,6 +19,7 @@ mod words;
 
 pub use base::Knowledge;
 pub use file::Records;
+pub use idiom::{Idiom, Idioms, Means};
 pub use layout::{Names, Place, Scope, ScopeRule, Subject};
 pub use pattern::{dotted, fits, fits_any, fits_exactly, squeezed};
 pub use products::{OtherStore, Products};

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::trigger::{CallPattern, DefinitionPattern, OneOr, SettingPattern, Triggers};
+use super::vocabulary::Family;
 
 /// Major, minor and patch.
 pub type Version = [u32; 3];
@@ -168,6 +169,25 @@ record! {
     }
 }
 
+record! {
+    /// A library through which code works with a store that another record wires.
+    Layer {
+        /// The families that it may work with. `sql` stands for each relational one.
+        families: Vec<String>,
+        /// The ids of records that wire by declaration alone, and whose store is used through no
+        /// other layers than those that say so. With none that does, such a store counts as used.
+        covers: Vec<String>,
+        /// It reads and writes unasked, so that its presence is use.
+        works: bool,
+    }
+}
+
+impl Layer {
+    pub fn serves(&self, family: Family) -> bool {
+        self.families.iter().any(|id| id == family.id() || id == "sql" && family.is_relational())
+    }
+}
+
 /// How code gets at an environment variable or a setting. Values are followed through these.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -219,6 +239,10 @@ pub enum Shows {
     Tooling,
     /// This file's code is in force only under some profile or setting.
     Profile,
+    /// A framework loads this file unaided, and calls what it exports.
+    Loaded,
+    /// It looks classes up by reflection, so that any that extends something may be in use.
+    Scans,
     /// It reads a connection string by a name, which is the call's first text.
     ConnectionString,
 }

@@ -1,6 +1,6 @@
 //! A record of any kind that can fire.
 
-use super::record::{Driver, Framework, Orm, Reader, Shows, Sign};
+use super::record::{Driver, Framework, Layer, Orm, Reader, Shows, Sign};
 use super::trigger::Triggers;
 
 #[derive(Clone, Copy, Debug)]
@@ -10,6 +10,7 @@ pub enum Rule {
     Framework(&'static Framework),
     Sign(&'static Sign),
     Reader(&'static Reader),
+    Layer(&'static Layer),
 }
 
 macro_rules! of_any {
@@ -20,6 +21,7 @@ macro_rules! of_any {
             Rule::Framework($record) => $result,
             Rule::Sign($record) => $result,
             Rule::Reader($record) => $result,
+            Rule::Layer($record) => $result,
         }
     };
 }
@@ -42,7 +44,7 @@ impl Rule {
             Self::Driver(driver) => driver.shows,
             Self::Framework(framework) => framework.shows,
             Self::Sign(sign) => sign.shows,
-            Self::Orm(_) | Self::Reader(_) => None,
+            Self::Orm(_) | Self::Reader(_) | Self::Layer(_) => None,
         }
     }
 
@@ -51,7 +53,7 @@ impl Rule {
             Self::Driver(driver) => driver.faint,
             Self::Orm(orm) => orm.faint,
             Self::Sign(sign) => sign.faint,
-            Self::Framework(_) | Self::Reader(_) => false,
+            Self::Framework(_) | Self::Reader(_) | Self::Layer(_) => false,
         }
     }
 
@@ -61,7 +63,7 @@ impl Rule {
             Self::Driver(driver) => &driver.reads,
             Self::Orm(orm) => &orm.reads,
             Self::Reader(reader) => &reader.reads,
-            Self::Framework(_) | Self::Sign(_) => &[],
+            Self::Framework(_) | Self::Sign(_) | Self::Layer(_) => &[],
         }
     }
 

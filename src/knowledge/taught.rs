@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use toml::de::DeTable;
 
 use super::file::{FamilyRecord, Records};
+use super::idiom::Idioms;
 use super::rule::Rule;
 use super::source::{Mistake, Source, digest_of};
 use super::vocabulary::{Ecosystem, Family, Spelling};
@@ -21,6 +22,7 @@ pub(super) struct Taught {
     pub latest: HashMap<&'static str, usize>,
     pub digest: String,
     pub rules: RuleLists,
+    pub idioms: [OnceLock<Idioms>; 10],
 }
 
 /// By ecosystem, the records in force.
@@ -52,6 +54,7 @@ impl Taught {
             latest,
             digest,
             rules: RuleLists::default(),
+            idioms: Default::default(),
         })))
     }
 }
@@ -87,6 +90,7 @@ fn kind_of(rule: Rule) -> &'static str {
         Rule::Framework(_) => "framework",
         Rule::Sign(_) => "sign",
         Rule::Reader(_) => "reader",
+        Rule::Layer(_) => "layer",
     }
 }
 
@@ -94,6 +98,7 @@ fn kind_of(rule: Rule) -> &'static str {
 fn ids(file: &'static Records) -> impl Iterator<Item = (&'static str, &'static str)> {
     (file.rules().map(|rule| (kind_of(rule), rule.id())))
         .chain(file.accessor.iter().map(|accessor| ("accessor", &*accessor.id)))
+        .chain(file.idiom.iter().map(|idiom| ("idiom", &*idiom.id)))
         .chain(file.scope.iter().map(|rule| ("scope", &*rule.id)))
 }
 
@@ -131,11 +136,18 @@ fn problem_in(file: &'static Records, families: &[&str]) -> Option<Problem> {
     let of_accessor = file.accessor.iter().enumerate().find_map(|(place, accessor)| {
         Some(Problem(("accessor", place), "ecosystem", ecosystem_problem(&accessor.ecosystem)?))
     });
+    let of_idiom = file.idiom.iter().enumerate().find_map(|(place, idiom)| {
+        let (key, problem) = match idiom.means {
+            None => ("means", "it needs `means`".to_owned()),
+            Some(_) => ("ecosystem", ecosystem_problem(&idiom.ecosystem)?),
+        };
+        Some(Problem(("idiom", place), key, problem))
+    });
     let of_rule =
         numbered(file.rules().map(|rule| (kind_of(rule), rule))).find_map(|(place, rule)| {
             rule_problem(rule, families).map(|(key, problem)| Problem(place, key, problem))
         });
-    of_id.or(of_family).or(of_rule).or(of_accessor)
+    of_id.or(of_family).or(of_rule).or(of_accessor).or(of_idiom)
 }
 
 fn ecosystem_problem(id: &str) -> Option<String> {
@@ -172,6 +184,10 @@ fn rule_problem(rule: Rule, families: &[&str]) -> Option<(&'static str, String)>
         Rule::Framework(framework) if framework.name.is_empty() => lacks("name"),
         Rule::Sign(sign) if sign.shows.is_none() => lacks("shows"),
         Rule::Reader(reader) if reader.reads.is_empty() && reader.binds.is_none() => lacks("reads"),
+        Rule::Layer(layer) if layer.families.is_empty() => lacks("families"),
+        Rule::Layer(layer) => {
+            layer.families.iter().filter(|id| *id != "sql").find_map(|id| unknown("families", id))
+        }
         Rule::Framework(_) | Rule::Sign(_) | Rule::Reader(_) => None,
     };
     let has_package = rule.driver().is_some_and(|driver| !driver.package.all().is_empty());

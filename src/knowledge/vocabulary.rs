@@ -173,6 +173,10 @@ impl Family {
         self.facts().0
     }
 
+    pub fn is_relational(self) -> bool {
+        matches!(self, Self::Postgres | Self::Mysql | Self::Mssql | Self::Oracle | Self::Sqlite)
+    }
+
     pub fn kind(self) -> Kind {
         self.facts().1
     }

@@ -71,7 +71,11 @@ impl Evaluator<'_, '_> {
 
     fn member(&mut self, object: &Possible, name: &str, from: Site) -> Vec<Possible> {
         match &object.known {
-            Known::Library(_) if name == "default" => vec![object.clone()],
+            Known::Library(_)
+                if name == "default" && self.program.habits(from.file).exports_defaults =>
+            {
+                vec![object.clone()]
+            }
             // A method of such an object is no variable.
             Known::Library(path) if self.holds_variables(path) && !self.is_called(from) => {
                 vec![Known::Variable(name.to_owned()).at(from)]

@@ -12,6 +12,7 @@ mod model;
 mod module;
 mod names;
 mod project_wide;
+mod reach;
 mod search;
 
 pub use evaluate::Evaluator;
@@ -21,4 +22,5 @@ pub use known::{DefinitionSite, HOLE, Known, Possible, Site};
 pub use loading::Loading;
 pub use model::Program;
 pub use module::{Module, Target};
+pub use reach::{Reach, Roots};
 pub use search::{Lens, Needle, Search};

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::module::{Module, Target};
 use super::search::{Lens, Search};
 use crate::ecosystems::{Alias, Habits, Manifest, Resolution, Resolver, analyser, habits};
-use crate::facts::{ExpressionId, FileFacts, Import};
+use crate::facts::{ExpressionId, FileFacts, Import, Value};
 use crate::knowledge::{Ecosystem, Language, squeezed};
 use crate::project::{Evidence, FileId, Project, Source};
 use crate::workspace::{Unread, path};
@@ -49,7 +49,7 @@ impl<'w> Program<'w> {
             let name = renamed.as_deref().unwrap_or(source.path());
             let lowered = analyser.map(|analyser| analyser.lower(name, source.text()));
             let facts = lowered.unwrap_or_else(|| crate::facts::Builder::default().facts);
-            Box::new(Module::new(facts, self.habits(file).sees_members))
+            Box::new(Module::new(facts, self.habits(file)))
         })
     }
 
@@ -174,6 +174,29 @@ impl<'w> Program<'w> {
             by_stem
         });
         by_stem.get(&squeezed(name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether it has markup whose expressions leave no facts, as a server's template has.
+    pub fn is_template(&self, file: FileId) -> bool {
+        let (source, habits) = (&self.project.sources[file], self.habits(file));
+        let has_markup =
+            || self.facts(file).expressions().any(|(_, it)| matches!(it.value, Value::Markup(..)));
+        match source.is_page {
+            true => source.is_template(self.project.names()),
+            false => {
+                !habits.runs_in_browsers
+                    && !habits.sources_are_pages
+                    && self.may_have_markup(file)
+                    && has_markup()
+            }
+        }
+    }
+
+    /// The words that the file's markup shows to people, with where each run of them starts.
+    pub fn prose(&self, file: FileId) -> impl Iterator<Item = (usize, &'w str)> {
+        let text = self.project.sources[file].file.text();
+        let runs = self.facts(file).prose.iter().map(|it| it.start as usize..it.end as usize);
+        runs.filter_map(move |run| Some((run.start, text.get(run)?)))
     }
 
     /// Whether a minifier or a bundler wrote it. A small file is never worth the doubt.

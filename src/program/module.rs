@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use crate::ecosystems::Origin;
+use super::reach::Holders;
+use crate::ecosystems::{Habits, Origin};
 use crate::facts::{
     BranchKind, DefinitionId, DefinitionKind, ExpressionId, FileFacts, Name, Operator, Value,
 };
@@ -35,12 +36,14 @@ type ByName<T> = HashMap<Name, Vec<T>>;
 
 pub struct Module {
     pub facts: FileFacts,
-    sees_members: bool,
+    habits: Habits,
     pub(super) imports: OnceLock<Vec<(ExpressionId, Target)>>,
     definitions: OnceLock<HashMap<(DefinitionId, Name), Vec<DefinitionId>>>,
     assignments: OnceLock<ByName<ExpressionId>>,
     references: OnceLock<ByName<ExpressionId>>,
     keyed: OnceLock<ByName<ExpressionId>>,
+    children: OnceLock<Vec<(DefinitionId, DefinitionId)>>,
+    holders: OnceLock<Holders>,
 }
 
 fn grouped<K: Eq + std::hash::Hash, V>(pairs: impl Iterator<Item = (K, V)>) -> HashMap<K, Vec<V>> {
@@ -54,9 +57,20 @@ fn group<'m, T>(groups: &'m ByName<T>, name: &str) -> &'m [T] {
 }
 
 impl Module {
-    pub(super) fn new(facts: FileFacts, sees_members: bool) -> Self {
-        let (imports, definitions, assignments, references, keyed) = Default::default();
-        Self { facts, sees_members, imports, definitions, assignments, references, keyed }
+    pub(super) fn new(facts: FileFacts, habits: Habits) -> Self {
+        let (imports, definitions, assignments, references, keyed, children, holders) =
+            Default::default();
+        Self {
+            facts,
+            habits,
+            imports,
+            definitions,
+            assignments,
+            references,
+            keyed,
+            children,
+            holders,
+        }
     }
 
     /// What `owner` itself defines under `name`.
@@ -69,10 +83,28 @@ impl Module {
         definitions.get(&(owner, name.into())).map_or(&[], Vec::as_slice)
     }
 
+    /// All that `owner` itself defines.
+    pub fn children(&self, owner: DefinitionId) -> impl Iterator<Item = DefinitionId> + Clone {
+        let children = self.children.get_or_init(|| {
+            let mut all =
+                Vec::from_iter(self.facts.definitions().skip(1).map(|(id, it)| (it.owner, id)));
+            all.sort_unstable();
+            all
+        });
+        let first = children.partition_point(|(other, _)| *other < owner);
+        children[first..].iter().take_while(move |it| it.0 == owner).map(|it| it.1)
+    }
+
+    pub fn holders(&self) -> &Holders {
+        self.holders.get_or_init(|| Holders::new(&self.facts))
+    }
+
     /// The definitions that `name` means inside `owner`, as far as this file says.
     pub fn lookup(&self, owner: DefinitionId, name: &str) -> &[DefinitionId] {
         let is_visible = |scope: &DefinitionId| {
-            self.sees_members || *scope == owner || self.facts[*scope].kind != DefinitionKind::Class
+            self.habits.sees_members
+                || *scope == owner
+                || self.facts[*scope].kind != DefinitionKind::Class
         };
         let mut found =
             self.facts.scopes(owner).filter(is_visible).map(|it| self.members(it, name));
@@ -121,11 +153,19 @@ impl Module {
         let mut leaf = None;
         for _ in 0..MAX_ALIASES {
             match &self.facts[id].value {
-                Value::Member(object, name) if name == "default" => id = *object,
+                Value::Member(object, name)
+                    if name == "default" && self.habits.exports_defaults =>
+                {
+                    id = *object
+                }
                 Value::Member(_, name) => return Some(name),
                 Value::Import(import) => {
                     let member = import.member.as_deref().filter(|name| *name != "default");
-                    return member.or(import.module.trim_start_matches("node:").rsplit('.').next());
+                    return member.or(import
+                        .module
+                        .trim_start_matches(self.habits.built_in_prefix)
+                        .rsplit('.')
+                        .next());
                 }
                 Value::Name(name) => {
                     leaf = Some(name.as_str());

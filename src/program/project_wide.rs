@@ -38,7 +38,7 @@ impl<'w> Program<'w> {
     }
 
     /// The paths in libraries that the name may have, the name itself first unless it is an alias.
-    pub(super) fn library_paths(&self, file: FileId, name: &str) -> Vec<String> {
+    pub fn library_paths(&self, file: FileId, name: &str) -> Vec<String> {
         let mut paths = vec![name.to_owned()];
         for meaning in self.meanings(file, name) {
             match meaning.of {

@@ -1,8 +1,10 @@
 //! `check` for people: planned against found, each finding in its lines, and the verdicts.
 
+use std::collections::HashMap;
+
 use super::layout::{BAD, BOLD, DIM, GOOD, PLAIN, UNSURE, paint, paragraph, table};
 use super::{Verdicts, snippets};
-use crate::gates::{Finding, Grader, Mark, Verdict};
+use crate::gates::{Finding, Grader, Mark, Row, Verdict};
 use crate::text::printable;
 
 /// With no `grader`, as when the workspace cannot be opened, there is no table.
@@ -11,7 +13,9 @@ pub fn render(grader: Option<&Grader>, verdicts: &Verdicts, width: usize) -> Str
     // What several gates say, such as that there is no plan, is said once.
     let mut said: Vec<&Verdict> = Vec::new();
     for (_, verdict) in verdicts {
-        let is_new = |found: &&Finding| said.iter().all(|other| !other.findings().contains(found));
+        let is_new = |found: &&Finding| {
+            !said.iter().flat_map(|it| it.findings()).any(|other| found.repeats(other))
+        };
         blocks.extend(verdict.findings().iter().filter(is_new).map(|found| finding(found, width)));
         if !said.contains(&verdict) {
             blocks.extend(lack_of_verdict(verdict, width));
@@ -23,9 +27,29 @@ pub fn render(grader: Option<&Grader>, verdicts: &Verdicts, width: usize) -> Str
 }
 
 fn overview(grader: &Grader, verdicts: &Verdicts, width: usize) -> Option<String> {
-    let compared = verdicts.iter().flat_map(|(gate, verdict)| grader.rows(*gate, verdict));
+    let (mut compared, mut places) = (Vec::<Row>::new(), HashMap::<String, usize>::new());
+    for (gate, verdict) in verdicts {
+        let earlier = compared.len();
+        for row in grader.rows(*gate, verdict) {
+            // A later gate may find that what is there is not used.
+            match places
+                .get(&row.subject)
+                .copied()
+                .filter(|&it| it < earlier && !row.subject.is_empty())
+            {
+                Some(place) if compared[place].mark == Mark::Broken => {}
+                Some(place) => {
+                    (compared[place].mark, compared[place].found) = (row.mark, row.found)
+                }
+                None => {
+                    places.insert(row.subject.clone(), compared.len());
+                    compared.push(row);
+                }
+            }
+        }
+    }
     let mut rows = vec![["", "Planned", "Found"].map(|heading| (BOLD, heading.to_owned()))];
-    rows.extend(compared.map(|row| {
+    rows.extend(compared.into_iter().map(|row| {
         let (style, sign) = match row.mark {
             Mark::Kept => (GOOD, "✓"),
             Mark::Broken => (BAD, "✗"),

@@ -10,23 +10,28 @@ use crate::knowledge::trigger::{CallPattern, DefinitionPattern, SettingPattern};
 use crate::knowledge::{Ecosystem, Knowledge, Rule, Shows, dotted};
 use crate::program::{Needle, Search};
 
-/// Records are searched for in two groups, so that no gate pays for the other's.
+/// Records are searched for in groups, so that no gate pays for another's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Topic {
     Services,
     Stores,
+    Usage,
 }
 
 impl Topic {
+    pub const ALL: [Self; 3] = [Self::Services, Self::Stores, Self::Usage];
+
     pub fn has(self, rule: Rule) -> bool {
-        let is_for_stores = match rule {
-            Rule::Driver(_) | Rule::Orm(_) | Rule::Reader(_) => true,
-            Rule::Sign(sign) => {
-                matches!(sign.shows, Some(Shows::ConnectionString | Shows::Profile))
-            }
-            Rule::Framework(_) => false,
-        };
-        is_for_stores == (self == Self::Stores)
+        self == match rule {
+            Rule::Driver(_) | Rule::Orm(_) | Rule::Reader(_) => Self::Stores,
+            Rule::Sign(sign) => match sign.shows {
+                Some(Shows::ConnectionString | Shows::Profile) => Self::Stores,
+                Some(Shows::Loaded | Shows::Scans) => Self::Usage,
+                _ => Self::Services,
+            },
+            Rule::Framework(_) => Self::Services,
+            Rule::Layer(_) => Self::Usage,
+        }
     }
 }
 

@@ -8,7 +8,8 @@ use super::services::{Service, Services};
 use super::sightings::Sightings;
 use super::signs::Signs;
 use super::stores::{self, Stores};
-use super::variables::{self, Variables};
+use super::usage::{self, Usage};
+use super::variables::{self, Need, Variables};
 use crate::knowledge::{Knowledge, Rule};
 use crate::program::Program;
 use crate::project::Project;
@@ -19,13 +20,15 @@ pub struct Survey<'w> {
     services: OnceLock<Vec<Service<'w>>>,
     stores: stores::Memo<'w>,
     variables: variables::Memo<'w>,
+    reads: variables::Memo<'w>,
+    usage: usage::Memo,
 }
 
 impl<'w> Survey<'w> {
     pub fn new(workspace: &'w Workspace, knowledge: Knowledge) -> Self {
         let signs = Signs::new(Sightings::new(Project::new(workspace, knowledge)));
-        let (services, stores, variables) = Default::default();
-        Self { signs, services, stores, variables }
+        let (services, stores, variables, reads, usage) = Default::default();
+        Self { signs, services, stores, variables, reads, usage }
     }
 
     pub fn knowledge(&self) -> Knowledge {
@@ -45,13 +48,22 @@ impl<'w> Survey<'w> {
     }
 
     pub fn variables(&self) -> Variables<'_, 'w> {
-        Variables { services: self.services(), memo: &self.variables }
+        Variables { services: self.services(), memo: &self.variables, need: Need::Held }
+    }
+
+    /// The same questions, where only what reads a variable counts.
+    pub fn reads(&self) -> Variables<'_, 'w> {
+        Variables { services: self.services(), memo: &self.reads, need: Need::Read }
+    }
+
+    pub fn usage(&self) -> Usage<'_, 'w> {
+        Usage { stores: self.stores(), memo: &self.usage }
     }
 
     /// Whether the record fires anywhere in runtime code, manifests or settings.
     pub fn fires(&self, id: &str) -> bool {
         let units = 0..self.program().project.units().len();
-        let mut places = units.flat_map(|unit| [(unit, Topic::Services), (unit, Topic::Stores)]);
+        let mut places = units.flat_map(|unit| Topic::ALL.map(|topic| (unit, topic)));
         places.any(|(unit, topic)| {
             self.signs.seen.first(unit, topic, |rule: Rule| rule.id() == id).is_some()
         })

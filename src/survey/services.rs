@@ -379,13 +379,18 @@ impl<'a, 'w> Services<'a, 'w> {
                 .any(|it| it.ecosystem.is_analysed() && it.standing > Standing::Unlikely)
     }
 
-    /// The service that a unit is, unless that is unlikely.
-    pub(super) fn is_service(self, unit: UnitId) -> bool {
+    /// The services that are built from a unit.
+    pub(super) fn at_unit(self, unit: UnitId) -> impl Iterator<Item = &'a Service<'w>> {
         let (all, folder) = (self.all(), self.signs.seen.unit(unit).folder);
         let here = all[all.partition_point(|it| it.folder < folder)..]
             .iter()
-            .take_while(|it| it.folder == folder);
-        { here }.any(|service| service.unit == unit && service.standing > Standing::Unlikely)
+            .take_while(move |it| it.folder == folder);
+        here.filter(move |service| service.unit == unit)
+    }
+
+    /// Whether a unit is a service, and not an unlikely one.
+    pub(super) fn is_service(self, unit: UnitId) -> bool {
+        self.at_unit(unit).any(|service| service.standing > Standing::Unlikely)
     }
 
     /// Loose files beside the real services, which nothing imports.

@@ -16,7 +16,7 @@ use crate::program::{Lens, Loading, MANY_FILES, Program};
 use crate::project::{Evidence, FileId, Project, Unit, UnitId};
 use crate::workspace::File;
 
-type ByTopic<T> = [OnceLock<T>; 2];
+type ByTopic<T> = [OnceLock<T>; Topic::ALL.len()];
 
 pub struct Sightings<'w> {
     pub program: Program<'w>,
@@ -145,6 +145,9 @@ impl<'w> Sightings<'w> {
         self.declared[unit][topic as usize].get_or_init(|| {
             let rules =
                 self.knowledge().rules(self.unit(unit).ecosystem).filter(|&it| topic.has(it));
+            // Most conventions of paths are those of a framework that is not there.
+            let rules =
+                rules.filter(|&it| it.triggers().within.is_empty() || self.meets_needs(unit, it));
             let mut found = declared(self.project(), unit, rules);
             found.retain(|sighting| self.meets_needs(unit, sighting.rule));
             found

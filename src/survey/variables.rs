@@ -31,6 +31,15 @@ pub struct Memo<'w> {
 pub struct Variables<'a, 'w> {
     pub(super) services: Services<'a, 'w>,
     pub(super) memo: &'a Memo<'w>,
+    pub(super) need: Need,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// Any code or configuration names it.
+    Held,
+    /// Runtime code, a framework's configuration or a library reads it.
+    Read,
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -38,7 +47,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether `text` has `name` as a whole. A final `*` is any ending, and `NAME__part` sets a part of it.
-fn has_whole(text: &str, name: &str) -> bool {
+pub(super) fn has_whole(text: &str, name: &str) -> bool {
     let (stem, is_in_word) =
         (name.trim_end_matches('*'), |c: char| c.is_alphanumeric() || c == '_');
     text.match_indices(stem).any(|(at, _)| {
@@ -49,7 +58,7 @@ fn has_whole(text: &str, name: &str) -> bool {
 }
 
 /// Whether `name` is only a word of a sentence, as in "set DATABASE_URL first".
-fn is_only_in_prose(text: &str, name: &str) -> bool {
+pub(super) fn is_only_in_prose(text: &str, name: &str) -> bool {
     let pieces =
         || text.split_whitespace().map(|it| it.trim_matches(|c| ".,:;!?()'`\"".contains(c)));
     let is_plain = |piece: &str| !piece.is_empty() && piece.chars().all(char::is_lowercase);
@@ -76,11 +85,11 @@ fn spellings(facts: &FileFacts) -> impl Iterator<Item = (&str, u32)> {
 }
 
 impl<'a, 'w> Variables<'a, 'w> {
-    fn seen(self) -> &'a Sightings<'w> {
+    pub(super) fn seen(self) -> &'a Sightings<'w> {
         &self.services.signs.seen
     }
 
-    fn source(self, file: FileId) -> &'a Source<'w> {
+    pub(super) fn source(self, file: FileId) -> &'a Source<'w> {
         &self.seen().project().sources[file]
     }
 
@@ -91,6 +100,7 @@ impl<'a, 'w> Variables<'a, 'w> {
             .or_else(|| self.bound(name))
             .or_else(|| self.as_part_of_connection(name))
             .or_else(|| self.joined(name))
+            .or_else(|| (self.need == Need::Read).then(|| self.by_computed_name(name))?)
     }
 
     /// Where one of these is.
@@ -123,7 +133,7 @@ impl<'a, 'w> Variables<'a, 'w> {
     }
 
     /// The files that count, cheapest first: env files, other configuration, then source.
-    fn holders(self) -> &'a [FileId] {
+    pub(super) fn holders(self) -> &'a [FileId] {
         self.memo.holders.get_or_init(|| {
             let project = self.seen().project();
             let rank = |source: &Source| match source.scope {
@@ -152,7 +162,9 @@ impl<'a, 'w> Variables<'a, 'w> {
             };
             let ranked =
                 project.sources.iter().enumerate().filter_map(|(file, it)| Some((rank(it)?, file)));
-            let mut ranked: Vec<_> = ranked.collect();
+            let may_count =
+                |(_, file): &(_, FileId)| self.need == Need::Held || self.may_read(*file);
+            let mut ranked: Vec<_> = ranked.filter(may_count).collect();
             ranked.sort_unstable();
             let counts =
                 |(rank, file): &(usize, FileId)| *rank < 3 || self.source(*file).language.is_some();
@@ -160,12 +172,14 @@ impl<'a, 'w> Variables<'a, 'w> {
         })
     }
 
-    fn counts(self, file: FileId) -> bool {
+    pub(super) fn counts(self, file: FileId) -> bool {
         let source = self.source(file);
         let needs_use =
             source.scope.is_closed() && source.scope != Scope::Shell || source.scope == Scope::Docs;
         !source.is_code()
-            || !needs_use && !self.seen().program.is_bundle(file)
+            || !needs_use
+                && !self.seen().program.is_bundle(file)
+                && (self.need == Need::Held || source.scope == Scope::ToolConfig)
             || self.seen().is_runtime(file)
     }
 
@@ -202,7 +216,9 @@ impl<'a, 'w> Variables<'a, 'w> {
             // Most code in a closed scope does not count, and need not be opened.
             let is_ruled_out = source.is_code() && source.scope.is_closed() && !self.counts(file);
             (!is_ruled_out && may_hold() && self.counts(file)).then_some(())?;
-            let offset = if program.ecosystem(file).is_some() {
+            let offset = if self.need == Need::Read {
+                self.read_in(file, name)?
+            } else if program.ecosystem(file).is_some() {
                 spellings(program.facts(file))
                     .find(|(text, _)| has_whole(text, name) && !is_only_in_prose(text, name))?
                     .1 as usize
@@ -429,10 +445,12 @@ impl<'a, 'w> Variables<'a, 'w> {
                 Some(Evidence::at(self.source(file).file, offset as usize))
             })
         };
-        (self.in_keys(&squeezed(name)))
+        // Only code asks for a connection string.
+        let is_connection = squeezed(section) == "connectionstrings";
+        (self.in_keys(&squeezed(name)).filter(|_| self.need == Need::Held || !is_connection))
             .or_else(|| self.spelled_out(&key.replace(':', "__")))
             .or_else(|| as_text(&key))
-            .or_else(|| match squeezed(section) == "connectionstrings" {
+            .or_else(|| match is_connection {
                 true => self.connection_named(ecosystem, last),
                 false => as_member(),
             })

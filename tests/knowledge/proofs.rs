@@ -31,6 +31,7 @@ fn proof(rule: Rule) -> (Samples, Samples, &'static str) {
         Rule::Framework(it) => (&it.examples, &it.lookalikes, &it.source),
         Rule::Sign(it) => (&it.examples, &it.lookalikes, &it.source),
         Rule::Reader(it) => (&it.examples, &it.lookalikes, &it.source),
+        Rule::Layer(it) => (&it.examples, &it.lookalikes, &it.source),
     }
 }
 

@@ -27,6 +27,8 @@ impl Analyser for Dotnet {
             compiles_all: true,
             needs_manifest: true,
             annotation_suffix: "Attribute",
+            autoloads: true,
+            capitalises_methods: true,
             ..Habits::default()
         }
     }

@@ -25,6 +25,9 @@ impl Analyser for Go {
             neighbours: Neighbours::Folder,
             builds_each_entry: true,
             compiles_all: true,
+            meets_interfaces_unasked: true,
+            initialiser: Some("init"),
+            capitalises_methods: true,
             ..Habits::default()
         }
     }

@@ -24,6 +24,7 @@ impl Analyser for Jvm {
             neighbours: Neighbours::Folder,
             sees_members: true,
             compiles_all: true,
+            autoloads: true,
             ..Habits::default()
         }
     }

@@ -52,6 +52,22 @@ pub fn elements(text: &str, mut start: usize) -> Vec<Element> {
     }
 }
 
+/// The text between the tags. An end tag or a comment may lie between two of these elements.
+pub fn prose(text: &str, start: usize, elements: &[Element]) -> Vec<Range<u32>> {
+    let starts = std::iter::once(start).chain(elements.iter().map(|it| it.content.end));
+    let ends = elements.iter().map(|it| it.offset).chain([text.len()]);
+    let between = starts.zip(ends).filter_map(|(start, end)| Some((start, text.get(start..end)?)));
+    let worded = between.filter(|(_, text)| !text.trim_ascii().is_empty());
+    let pieces = worded.flat_map(|(start, text)| {
+        let tokens = Tokenizer::new_with_emitter(text, DefaultEmitter::<usize>::new_with_span());
+        tokens.flatten().filter_map(move |token| match token {
+            Token::String(it) => Some((start + it.span.start) as u32..(start + it.span.end) as u32),
+            _ => None,
+        })
+    });
+    pieces.collect()
+}
+
 fn raw_length(text: &str, tag: &str) -> usize {
     let closes = |at: &usize| {
         text.get(at + 2..at + 2 + tag.len()).is_some_and(|name| name.eq_ignore_ascii_case(tag))

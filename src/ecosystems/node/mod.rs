@@ -24,6 +24,8 @@ impl Analyser for Node {
             loader_words: &["require", "Require", "import"],
             modules_are_paths: true,
             runs_in_browsers: true,
+            exports_defaults: true,
+            built_in_prefix: "node:",
             ..Habits::default()
         }
     }

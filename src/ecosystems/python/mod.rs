@@ -19,6 +19,7 @@ impl Analyser for Python {
         Habits {
             entry_word: "__main__",
             loader_words: &["import_module", "__import__"],
+            exports_imports: true,
             ..Habits::default()
         }
     }

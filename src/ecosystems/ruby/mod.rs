@@ -30,6 +30,7 @@ impl Analyser for Ruby {
             neighbours: Neighbours::Namesakes,
             reopens_modules: true,
             sees_members: true,
+            autoloads: true,
             ..Habits::default()
         }
     }

@@ -30,6 +30,7 @@ impl Analyser for Rust {
             entry_word: "main",
             builds_each_entry: true,
             compiles_all: true,
+            exports_imports: true,
             ..Habits::default()
         }
     }

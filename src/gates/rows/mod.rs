@@ -5,7 +5,9 @@
 mod row;
 mod services;
 mod stores;
+mod usage;
 
 pub use row::{Mark, Row};
 pub(super) use services::services;
 pub(super) use stores::stores;
+pub(super) use usage::usage;

@@ -10,6 +10,8 @@ pub enum Mark {
 
 pub struct Row {
     pub mark: Mark,
+    /// The service or store that it is about, as findings name it. Empty where it is neither.
+    pub subject: String,
     pub planned: String,
     pub found: String,
 }
@@ -17,7 +19,7 @@ pub struct Row {
 pub(super) const NOT_PLANNED: &str = "not planned";
 
 pub(super) fn broken(planned: &str, found: String) -> Row {
-    Row { mark: Mark::Broken, planned: planned.to_owned(), found }
+    Row { mark: Mark::Broken, subject: String::new(), planned: planned.to_owned(), found }
 }
 
 pub(super) fn with_note(name: &str, note: &str) -> String {

@@ -60,7 +60,12 @@ fn service<'w>(
         matches!(*role, "Backend" | "Frontend" | "Worker") && halves.get(own) == Some(&1)
     });
     let short_name = own.map_or(&*name, |(_, own)| own);
-    let row = |mark, found| Row { mark, planned: with_note(short_name, &stack), found };
+    let row = |mark, found| Row {
+        mark,
+        subject: name.clone(),
+        planned: with_note(short_name, &stack),
+        found,
+    };
 
     let Some(built) = pair.built else {
         let is_missing = about(Code::PlannedServiceMissing).is_some()

@@ -17,6 +17,8 @@ pub struct Inspection {
     pub services: Vec<ServiceJson>,
     /// Each project's use of each store.
     pub stores: Vec<StoreJson>,
+    /// What reached code does with each store that is wired.
+    pub uses: Vec<UseJson>,
     /// Source that is not part of the running application.
     pub skipped: Vec<SkippedJson>,
     /// What matters and could not be read or analysed.
@@ -105,6 +107,8 @@ pub struct VariableJson {
     pub name: String,
     /// Where code or configuration holds it.
     pub evidence: Option<QuoteJson>,
+    /// Where runtime code, a framework's configuration or a library reads it.
+    pub read: Option<QuoteJson>,
 }
 
 /// Something in the tree that could run. The label of each quote names what it shows.
@@ -141,6 +145,16 @@ pub struct StoreJson {
     /// The id of the knowledge row that recognised it.
     pub rule: Option<&'static str>,
     pub evidence: QuoteJson,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct UseJson {
+    pub family: &'static str,
+    /// The references that lead from an entry point to its first use, which is last. Empty where
+    /// it is not used.
+    pub chain: Vec<QuoteJson>,
+    /// Why it is not used.
+    pub unused: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -2,14 +2,14 @@
 
 use super::contract::{
     AppTypeJson, Inspection, OtherStoreJson, PlanJson, PlannedRouteJson, PlannedServiceJson,
-    ResourceJson, ServiceJson, SkippedJson, StoreJson, UnseenJson, VariableJson,
+    ResourceJson, ServiceJson, SkippedJson, StoreJson, UnseenJson, UseJson, VariableJson,
 };
 use crate::gates::{Grader, Pair, Quote, Verdict};
 use crate::knowledge::{Family, Role, Rule};
 use crate::plan::{Plan, PlannedRoute, Resource, UnlistedStore};
 use crate::project::Evidence;
 use crate::report::wire::QuoteJson;
-use crate::survey::{Service, Side, Standing, Strength, Survey, Wiring};
+use crate::survey::{Service, Side, Standing, StoreUse, Strength, Survey, Wiring};
 use crate::text::{printable, quotable};
 
 impl Inspection {
@@ -23,11 +23,12 @@ impl Inspection {
             if known.is_empty() { Vec::from_iter(survey.stores().wiring(family)) } else { known }
         };
         let stores = survey.knowledge().families().flat_map(wirings).map(store).collect();
+        let uses = survey.knowledge().families().filter_map(|it| store_use(survey, it)).collect();
         let skipped = survey.services().skipped().into_iter().map(|((path, scope), files)| {
             SkippedJson { path: printable(path).into(), reason: scope.describe(), files }
         });
         let (skipped, unseen) = (skipped.collect(), unseen(grader, plan_path));
-        Self { schema_version: 1, plan, services, stores, skipped, unseen }
+        Self { schema_version: 1, plan, services, stores, uses, skipped, unseen }
     }
 }
 
@@ -79,7 +80,8 @@ fn resource(survey: &Survey, resource: &Resource) -> ResourceJson {
         let by_value = || {
             Some(quote(survey.variables().connection_string_for(name)?, "its connection string"))
         };
-        VariableJson { name: quotable(name), evidence: by_name.or_else(by_value) }
+        let read = survey.reads().held(name).map(|found| quote(found, "read")).or_else(by_value);
+        VariableJson { name: quotable(name), evidence: by_name.or_else(by_value), read }
     };
     let other_store = |store: &UnlistedStore| OtherStoreJson {
         name: quotable(&store.name),
@@ -142,6 +144,18 @@ fn store(wiring: Wiring) -> StoreJson {
         rule: wiring.evidence.rule.map(Rule::id),
         evidence: quote(wiring.evidence, wiring.family.name()),
     }
+}
+
+fn store_use(survey: &Survey, family: Family) -> Option<UseJson> {
+    let (chain, unused) = match survey.usage().of(family) {
+        StoreUse::Used(chain) => (chain, None),
+        StoreUse::Idle(idleness) => (Vec::new(), Some(printable(&idleness.to_string()).into())),
+        StoreUse::NotWired => return None,
+    };
+    let steps = chain.iter().enumerate();
+    let chain = steps
+        .map(|(place, it)| quote(*it, if place + 1 == chain.len() { "used" } else { "through" }));
+    Some(UseJson { family: family.id(), chain: chain.collect(), unused })
 }
 
 fn unseen(grader: &Grader, plan_path: &str) -> Vec<UnseenJson> {

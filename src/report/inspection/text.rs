@@ -1,7 +1,7 @@
 //! An inspection for people.
 
 use super::contract::{
-    Inspection, PlanJson, PlannedServiceJson, ResourceJson, ServiceJson, StoreJson,
+    Inspection, PlanJson, PlannedServiceJson, ResourceJson, ServiceJson, StoreJson, UseJson,
 };
 use crate::report::layout::{BOLD, Cell, DIM, PLAIN, paint, paragraph, table};
 use crate::report::wire::QuoteJson;
@@ -36,6 +36,7 @@ impl Inspection {
         let unseen = self.unseen.iter().map(|unseen| row(&unseen.path, unseen.reason.clone()));
         sections.extend([
             section("Stores", self.stores.iter().flat_map(store).collect()),
+            section("Use", self.uses.iter().flat_map(store_use).collect()),
             section("Skipped", skipped.collect()),
             section("Could not be seen", unseen.collect()),
         ]);
@@ -114,9 +115,12 @@ fn resource(resource: &ResourceJson) -> Vec<Row> {
     let mut rows =
         vec![promise(resource.line, "resource", &resource.name, resource.required, &families)];
     rows.extend(resource.variables.iter().map(|variable| {
-        detail(match &variable.evidence {
-            Some(quote) => format!("{}: {} in {}", variable.name, quote.label, place(quote)),
-            None => format!("{}: held nowhere", variable.name),
+        detail(match (&variable.read, &variable.evidence) {
+            (Some(quote), _) => format!("{}: {} in {}", variable.name, quote.label, place(quote)),
+            (None, Some(quote)) => {
+                format!("{}: held in {}, and not read", variable.name, place(quote))
+            }
+            (None, None) => format!("{}: held nowhere", variable.name),
         })
     }));
     rows
@@ -132,6 +136,15 @@ fn service(service: &ServiceJson) -> Vec<Row> {
 fn store(store: &StoreJson) -> [Row; 2] {
     let notes = commas([store.strength, store.rule.unwrap_or_default()]);
     evidence(&store.evidence, format!("{} ({notes})", place(&store.evidence)))
+}
+
+fn store_use(found: &UseJson) -> Vec<Row> {
+    let summary = match (&found.unused, found.chain.last()) {
+        (None, Some(quote)) => format!("used in {}", place(quote)),
+        (why, _) => format!("not used: {}", why.as_deref().unwrap_or_default()),
+    };
+    let steps = found.chain.iter().map(|it| detail(format!("{} | {}", place(it), it.text.trim())));
+    std::iter::once(row(found.family, summary)).chain(steps).collect()
 }
 
 fn evidence(quote: &QuoteJson, place: String) -> [Row; 2] {

@@ -58,7 +58,21 @@ struct Script<'f> {
 
 pub fn declarations(file: &File) -> Vec<Declaration> {
     let lower = if path::extension(file.path()) == "kts" { kotlin::lower } else { groovy::lower };
-    let facts = &lower(file.text());
+    let facts = lower(file.text());
+    let mut declarations = declared_by(&facts);
+    // The grammar may lose the rest of a script to one line, so each dependency is read alone too.
+    if facts.is_broken {
+        let is_dependency = |line: &&str| {
+            let configuration = line.trim_start().split(['(', ' ']).next().unwrap_or_default();
+            matches!(configuration, "api" | "implementation" | "runtimeOnly" | "compileOnly")
+        };
+        let lines = Vec::from_iter(file.text().lines().filter(is_dependency)).join("\n");
+        declarations.extend(declared_by(&lower(&format!("dependencies {{\n{lines}\n}}\n"))));
+    }
+    declarations
+}
+
+fn declared_by(facts: &FileFacts) -> Vec<Declaration> {
     let variables = facts.definitions().filter_map(|(_, it)| Some((it.name.as_str(), it.value?)));
     let mut script = Script { facts, variables: variables.collect(), steps: 0 };
     let blocks = script.blocks();

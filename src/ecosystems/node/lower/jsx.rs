@@ -1,4 +1,4 @@
-//! JSX. Its text is prose, and leaves nothing.
+//! JSX. Its text is prose, and leaves only its place.
 
 use compact_str::ToCompactString;
 use oxc_ast::ast::{
@@ -75,7 +75,12 @@ impl Lowerer {
 
     fn child(&mut self, child: &JSXChild) -> Option<Argument> {
         Some(Argument::from(match child {
-            JSXChild::Text(_) => return None,
+            JSXChild::Text(it) => {
+                let start = self.at(&**it) as u32;
+                let is_prose = !it.value.trim_ascii().is_empty();
+                self.out.facts.prose.extend(is_prose.then(|| start..start + it.span.size()));
+                return None;
+            }
             JSXChild::Element(it) => self.element(it),
             JSXChild::Fragment(it) => self.fragment(it),
             JSXChild::ExpressionContainer(it) => self.expression(it.expression.as_expression()?),

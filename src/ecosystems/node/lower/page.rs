@@ -9,6 +9,7 @@ impl Lowerer {
     pub fn page(&mut self, text: &str, extension: &str) {
         let start = if extension == "astro" { self.front_matter(text) } else { 0 };
         let elements = html::elements(text, start);
+        self.out.facts.prose = html::prose(text, start, &elements);
         for element in &elements {
             let attribute = |(name, value, offset): &(String, String, usize)| Argument {
                 key: Some(name.into()),

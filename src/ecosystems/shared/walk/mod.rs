@@ -36,7 +36,10 @@ pub trait Walk<'t>: Lowering {
     /// There is no tree where the parser gave up.
     fn lower_file(&mut self, tree: Option<&'t Tree>) {
         match tree {
-            Some(tree) => self.statements(&[tree.root_node()]),
+            Some(tree) => {
+                self.builder().facts.is_broken = tree.root_node().has_error();
+                self.statements(&[tree.root_node()]);
+            }
             None => self.builder().facts.is_partial = true,
         }
     }

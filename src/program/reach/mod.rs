@@ -1,0 +1,106 @@
+//! What is reached from a program's entry points: by imports, calls and references, down to methods.
+//!
+//! A name that cannot be resolved reaches everything that bears it, so a doubt never leaves code out.
+
+mod classes;
+mod constants;
+mod holders;
+mod texts;
+mod walk;
+
+use foldhash::{HashMap, HashSet};
+
+pub use holders::Holders;
+
+use super::known::{DefinitionSite, Site};
+use super::model::Program;
+use crate::facts::{ArmId, DefinitionId, Name};
+use crate::knowledge::Ecosystem;
+use crate::project::FileId;
+
+/// Where a program starts.
+#[derive(Default)]
+pub struct Roots {
+    /// The files that are its own, in path order. Imports may lead to others.
+    pub scope: Vec<FileId>,
+    /// Those that are run.
+    pub entries: Vec<FileId>,
+    /// Those whose exports something outside calls.
+    pub exposed: Vec<FileId>,
+    /// Pages whose expressions leave no facts, and may call whatever they name.
+    pub templates: Vec<FileId>,
+    /// What commands and settings say, which may name code.
+    pub texts: Vec<String>,
+    /// It looks classes up by what they extend.
+    pub scans: bool,
+    /// If there are any, only what these calls and the files above lead to is wanted.
+    pub calls: Option<Vec<Site>>,
+}
+
+#[derive(Default)]
+pub struct Reach {
+    /// Each reached definition, with the expression that reached it first.
+    causes: HashMap<DefinitionSite, Option<Site>>,
+    /// The files that are loaded, in path order.
+    pub files: Vec<FileId>,
+    /// The arms that a constant rules out.
+    dead: HashSet<(FileId, ArmId)>,
+    /// The files whose exports something outside may use.
+    exposed: HashSet<FileId>,
+    /// The names of the loaded files' classes.
+    classes: HashSet<Name>,
+}
+
+impl Reach {
+    pub fn of(program: &Program, ecosystem: Ecosystem, roots: &Roots) -> Self {
+        walk::walk(program, ecosystem, roots)
+    }
+
+    pub fn has(&self, definition: DefinitionSite) -> bool {
+        self.causes.contains_key(&definition)
+    }
+
+    pub fn has_file(&self, file: FileId) -> bool {
+        self.has(DefinitionSite { file, definition: DefinitionId::MODULE })
+    }
+
+    pub fn exposes(&self, file: FileId) -> bool {
+        self.exposed.contains(&file)
+    }
+
+    pub fn has_class(&self, name: &str) -> bool {
+        self.classes.contains(name)
+    }
+
+    /// Whether the expression may be evaluated.
+    pub fn runs(&self, program: &Program, site: Site) -> bool {
+        let module = program.module(site.file);
+        self.has(site.defined(module.holders().of(site.expression))) && !self.is_dead(program, site)
+    }
+
+    fn is_dead(&self, program: &Program, site: Site) -> bool {
+        let facts = program.facts(site.file);
+        let mut arms = std::iter::successors(facts[site.expression].arm, |&arm| facts[arm].outer);
+        !self.dead.is_empty() && arms.any(|arm| self.dead.contains(&(site.file, arm)))
+    }
+
+    /// Every expression that may be evaluated, in the order of the files.
+    pub fn expressions<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = Site> + 'a {
+        let all = self.files.iter().flat_map(|&file| {
+            program.facts(file).expressions().map(move |(expression, _)| Site { file, expression })
+        });
+        all.filter(|&site| self.runs(program, site))
+    }
+
+    /// The references that lead from a root to the expression, which is last.
+    pub fn chain(&self, program: &Program, site: Site) -> Vec<Site> {
+        let cause = |site: &Site| {
+            let holder = program.module(site.file).holders().of(site.expression);
+            *self.causes.get(&site.defined(holder))?
+        };
+        let mut chain: Vec<_> =
+            std::iter::successors(Some(site), cause).take(self.causes.len() + 1).collect();
+        chain.reverse();
+        chain
+    }
+}
