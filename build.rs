@@ -27,7 +27,7 @@ fn main() {
             let part = match &*kind {
                 "framework" => "any",
                 // The first two gates need none of these.
-                "idiom" => "idioms",
+                "idiom" | "router" | "controller" | "route_files" => "further",
                 _ => ecosystem,
             };
             parts.entry(part).or_default().entry(kind).or_default().push(record);

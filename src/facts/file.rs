@@ -174,6 +174,18 @@ impl FileFacts {
         self.type_name(self.call(call)?.callee)
     }
 
+    /// Which item of a destructured list an `Element` is. A lowering gives that list a hidden name.
+    pub fn place_in_pattern(&self, element: ExpressionId) -> Option<usize> {
+        const MAX_LOOKED_AT: usize = 64;
+        let list = |id: ExpressionId| match self[id].value {
+            Value::Element(of) => self.last_name(of).filter(|name| name.starts_with('%')),
+            _ => None,
+        };
+        let own = list(element)?;
+        let earlier = (0..element.0).rev().take(MAX_LOOKED_AT).map(ExpressionId);
+        Some(earlier.filter(|&it| list(it) == Some(own)).count())
+    }
+
     /// The expression, and the first few hundred of its parts at any depth.
     pub fn parts_of(&self, id: ExpressionId) -> Vec<ExpressionId> {
         const MOST: usize = 500;

@@ -7,6 +7,7 @@ mod grader;
 mod judgement;
 mod pairing;
 mod registry;
+mod route;
 mod rows;
 pub mod service;
 mod usage;

@@ -10,6 +10,7 @@ impl Gate {
         super::service::GATE,
         super::datastore::GATE,
         super::usage::GATE,
+        super::route::GATE,
     ];
 
     pub fn from_id(id: &str) -> Option<Self> {

@@ -5,9 +5,10 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::built::built;
 use super::file::Records;
-use super::idiom::{Idiom, Idioms};
+use super::idiom::Idioms;
 use super::layout::{Names, ScopeRule};
 use super::record::{Accessor, Framework, Orm};
+use super::routing::Routing;
 use super::rule::Rule;
 use super::source::{Mistake, Source, ensure_outside};
 use super::taught::{RuleLists, Taught};
@@ -127,15 +128,42 @@ impl Knowledge {
     pub fn idioms(self, ecosystem: Ecosystem) -> &'static Idioms {
         static OURS: [OnceLock<Idioms>; 10] = [const { OnceLock::new() }; 10];
         self.taught.map_or(&OURS, |taught| &taught.idioms)[ecosystem as usize].get_or_init(|| {
-            let ours = serde_json::from_str::<Records>(built!("idioms"))
-                .expect("a test reads every record");
-            let taught =
-                self.taught.into_iter().flat_map(|taught| taught.files).flat_map(|it| &it.idiom);
-            let is_kept =
-                |it: &&Idiom| self.taught.is_none_or(|taught| !taught.latest.contains_key(&*it.id));
-            let all = ours.idiom.iter().filter(is_kept).chain(taught);
-            Idioms::new(all.filter(|idiom| applies(&idiom.ecosystem, ecosystem)))
+            let idioms = self.further(|file| &file.idiom, |it| (&it.id, &it.ecosystem), ecosystem);
+            Idioms::new(idioms.into_iter())
         })
+    }
+
+    pub fn routing(self, ecosystem: Ecosystem) -> Routing {
+        Routing {
+            routers: self.further(|file| &file.router, |it| (&it.id, &it.ecosystem), ecosystem),
+            controllers: self.further(
+                |file| &file.controller,
+                |it| (&it.id, &it.ecosystem),
+                ecosystem,
+            ),
+            files: self.further(|file| &file.route_files, |it| (&it.id, &it.ecosystem), ecosystem),
+        }
+    }
+
+    /// The records in force of a kind that the first two gates never need, and so never read.
+    fn further<T>(
+        self,
+        list: fn(&'static Records) -> &'static Vec<T>,
+        names: fn(&T) -> (&String, &String),
+        ecosystem: Ecosystem,
+    ) -> Vec<&'static T> {
+        static OURS: LazyLock<Records> = LazyLock::new(|| {
+            serde_json::from_str(built!("further")).expect("a test reads every record")
+        });
+        let taught = self.taught.into_iter().flat_map(|taught| taught.files).enumerate();
+        let files = taught.map(|(place, file)| (Some(place), file)).chain([(None, &*OURS)]);
+        let records = files.flat_map(|(place, file)| list(file).iter().map(move |it| (place, it)));
+        let in_force = records.filter(|(place, record)| {
+            let (id, own) = names(record);
+            let latest = self.taught.and_then(|taught| taught.latest.get(&**id));
+            latest.copied() == *place && applies(own, ecosystem)
+        });
+        in_force.map(|(_, record)| record).collect()
     }
 
     /// Of every ecosystem.

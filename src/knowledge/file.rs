@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::idiom::Idiom;
 use super::layout::ScopeRule;
 use super::record::{Accessor, Driver, Framework, Layer, Orm, Reader, Sign};
+use super::routing::{Controller, RouteFiles, Router};
 use super::rule::Rule;
 use super::vocabulary::Kind;
 
@@ -21,6 +22,9 @@ pub struct Records {
     pub reader: Vec<Reader>,
     pub layer: Vec<Layer>,
     pub idiom: Vec<Idiom>,
+    pub router: Vec<Router>,
+    pub controller: Vec<Controller>,
+    pub route_files: Vec<RouteFiles>,
     pub accessor: Vec<Accessor>,
     pub scope: Vec<ScopeRule>,
 }
@@ -60,6 +64,9 @@ impl Records {
             .chain(self.reader.iter_mut().map(|it| &mut it.ecosystem))
             .chain(self.layer.iter_mut().map(|it| &mut it.ecosystem))
             .chain(self.idiom.iter_mut().map(|it| &mut it.ecosystem))
+            .chain(self.router.iter_mut().map(|it| &mut it.ecosystem))
+            .chain(self.controller.iter_mut().map(|it| &mut it.ecosystem))
+            .chain(self.route_files.iter_mut().map(|it| &mut it.ecosystem))
             .chain(self.accessor.iter_mut().map(|it| &mut it.ecosystem));
         own.filter(|own| own.is_empty()).for_each(|own| own.clone_from(&self.ecosystem));
     }

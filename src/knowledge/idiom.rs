@@ -64,8 +64,22 @@ pub enum Means {
     Idle,
     /// A call that adds a library's own routes.
     Routes,
+    /// A call that lifts the login which a library demands by default.
+    Waiver,
     /// An event in a client's life, which carries no data.
     Lifecycle,
+    /// A call that starts a server.
+    Starts,
+    /// A call that serves files or pages from a folder.
+    Files,
+    /// A call that makes a response.
+    Answer,
+    /// A call, an annotation or a type that verifies a caller.
+    Login,
+    /// A status or an error that turns a caller away.
+    Refusal,
+    /// A header or a key under which a platform gives a caller's identity.
+    Credential,
     /// A call that adds to a collection in memory.
     Insert,
 }

@@ -10,9 +10,11 @@ mod pattern;
 mod products;
 pub mod record;
 mod role;
+pub mod routing;
 mod rule;
 mod source;
 mod taught;
+mod template;
 pub mod trigger;
 mod vocabulary;
 mod words;
@@ -27,6 +29,7 @@ pub use record::Shows;
 pub use role::Role;
 pub use rule::Rule;
 pub use source::{Mistake, Source, digest_of};
+pub use template::{Segment, Template, UNKNOWN};
 pub use vocabulary::{
     Ecosystem, FAMILIES, Family, Kind, LANGUAGES, Language, PRODUCTS, STORES, Spelling,
 };

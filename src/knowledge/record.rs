@@ -243,6 +243,8 @@ pub enum Shows {
     Loaded,
     /// It looks classes up by reflection, so that any that extends something may be in use.
     Scans,
+    /// It checks callers by being installed.
+    Login,
     /// It reads a connection string by a name, which is the call's first text.
     ConnectionString,
 }
@@ -271,6 +273,8 @@ pub struct Sample {
     pub files: BTreeMap<String, String>,
     /// For an ORM, exactly the families that it is then set to.
     pub selects: Option<Vec<String>>,
+    /// For a router, exactly the routes that it then serves, as `"GET /loans/:id"`.
+    pub serves: Vec<String>,
 }
 
 /// One name, or a list of them.

@@ -99,6 +99,9 @@ fn ids(file: &'static Records) -> impl Iterator<Item = (&'static str, &'static s
     (file.rules().map(|rule| (kind_of(rule), rule.id())))
         .chain(file.accessor.iter().map(|accessor| ("accessor", &*accessor.id)))
         .chain(file.idiom.iter().map(|idiom| ("idiom", &*idiom.id)))
+        .chain(file.router.iter().map(|it| ("router", &*it.id)))
+        .chain(file.controller.iter().map(|it| ("controller", &*it.id)))
+        .chain(file.route_files.iter().map(|it| ("route_files", &*it.id)))
         .chain(file.scope.iter().map(|rule| ("scope", &*rule.id)))
 }
 
@@ -143,11 +146,16 @@ fn problem_in(file: &'static Records, families: &[&str]) -> Option<Problem> {
         };
         Some(Problem(("idiom", place), key, problem))
     });
+    let ecosystems = (file.router.iter().map(|it| ("router", &it.ecosystem)))
+        .chain(file.controller.iter().map(|it| ("controller", &it.ecosystem)))
+        .chain(file.route_files.iter().map(|it| ("route_files", &it.ecosystem)));
+    let of_routing = numbered(ecosystems)
+        .find_map(|(place, it)| Some(Problem(place, "ecosystem", ecosystem_problem(it)?)));
     let of_rule =
         numbered(file.rules().map(|rule| (kind_of(rule), rule))).find_map(|(place, rule)| {
             rule_problem(rule, families).map(|(key, problem)| Problem(place, key, problem))
         });
-    of_id.or(of_family).or(of_rule).or(of_accessor).or(of_idiom)
+    of_id.or(of_family).or(of_rule).or(of_accessor).or(of_idiom).or(of_routing)
 }
 
 fn ecosystem_problem(id: &str) -> Option<String> {

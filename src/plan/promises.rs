@@ -169,6 +169,14 @@ impl PlannedService {
     }
 }
 
+/// `GET /loans`, or the path alone where any method will do.
+impl std::fmt::Display for PlannedRoute {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.method.iter().try_for_each(|method| write!(out, "{method} "))?;
+        out.write_str(&self.path)
+    }
+}
+
 impl Resource {
     pub(super) fn new(name: &str, line: usize, stores: Vec<Vec<Family>>) -> Self {
         Self {

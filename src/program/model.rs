@@ -1,5 +1,6 @@
 //! The program: files that are lowered, and imports that are resolved, when somebody asks.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
@@ -190,6 +191,20 @@ impl<'w> Program<'w> {
                     && has_markup()
             }
         }
+    }
+
+    /// What follows a comment's mark on each line of a part of the file. It is only ever asked of
+    /// code that holds no text with such a mark, or whose texts say the same.
+    pub fn comments(&self, file: FileId, part: Range<usize>) -> impl Iterator<Item = &'w str> {
+        let text = self.project.sources[file].file.text();
+        let end = text
+            .get(part.end..)
+            .and_then(|it| it.find('\n'))
+            .map_or(text.len(), |it| part.end + it);
+        let lines = text.get(part.start..end).unwrap_or_default().lines();
+        lines.filter_map(|line| {
+            ["//", "/*", "#"].iter().find_map(|mark| Some(line.split_once(mark)?.1))
+        })
     }
 
     /// The words that the file's markup shows to people, with where each run of them starts.

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::reach::Holders;
 use crate::ecosystems::{Habits, Origin};
@@ -44,6 +44,8 @@ pub struct Module {
     keyed: OnceLock<ByName<ExpressionId>>,
     children: OnceLock<Vec<(DefinitionId, DefinitionId)>>,
     holders: OnceLock<Holders>,
+    actions: OnceLock<Vec<(DefinitionId, ExpressionId)>>,
+    looping: OnceLock<HashSet<DefinitionId>>,
 }
 
 fn grouped<K: Eq + std::hash::Hash, V>(pairs: impl Iterator<Item = (K, V)>) -> HashMap<K, Vec<V>> {
@@ -58,8 +60,17 @@ fn group<'m, T>(groups: &'m ByName<T>, name: &str) -> &'m [T] {
 
 impl Module {
     pub(super) fn new(facts: FileFacts, habits: Habits) -> Self {
-        let (imports, definitions, assignments, references, keyed, children, holders) =
-            Default::default();
+        let (
+            imports,
+            definitions,
+            assignments,
+            references,
+            keyed,
+            children,
+            holders,
+            actions,
+            looping,
+        ) = Default::default();
         Self {
             facts,
             habits,
@@ -70,6 +81,8 @@ impl Module {
             keyed,
             children,
             holders,
+            actions,
+            looping,
         }
     }
 
@@ -93,6 +106,55 @@ impl Module {
         });
         let first = children.partition_point(|(other, _)| *other < owner);
         children[first..].iter().take_while(move |it| it.0 == owner).map(|it| it.1)
+    }
+
+    /// The calls, assignments and imports that `owner` itself makes, in their order.
+    pub fn actions_of(&self, owner: DefinitionId) -> impl Iterator<Item = ExpressionId> {
+        let actions = self.actions.get_or_init(|| {
+            let acts =
+                |it: &Value| matches!(it, Value::Call(_) | Value::Assign(..) | Value::Import(_));
+            let all = self.facts.expressions().filter(|(_, it)| acts(&it.value));
+            let mut all = Vec::from_iter(all.map(|(id, it)| (it.owner, id)));
+            all.sort_unstable();
+            all
+        });
+        let first = actions.partition_point(|(other, _)| *other < owner);
+        actions[first..].iter().take_while(move |it| it.0 == owner).map(|it| it.1)
+    }
+
+    pub fn has_loops(&self, owner: DefinitionId) -> bool {
+        let looping = self.looping.get_or_init(|| {
+            let loops =
+                self.facts.expressions().filter(|(_, it)| matches!(it.value, Value::Element(_)));
+            loops.map(|(_, it)| it.owner).collect()
+        });
+        looping.contains(&owner)
+    }
+
+    /// The values that its own function may have given a variable by the time of `user`, or by its end.
+    pub fn values_at(
+        &self,
+        variable: DefinitionId,
+        user: Option<ExpressionId>,
+    ) -> Vec<ExpressionId> {
+        let (facts, own) = (&self.facts, &self.facts[variable]);
+        let mut values = Vec::from_iter(own.value);
+        for (target, value) in self.assignments(&own.name).take(64) {
+            let is_before =
+                user.is_none_or(|user| facts[target].parent.is_some_and(|it| it < user));
+            if is_before
+                && facts[target].owner == own.owner
+                && matches!(facts[target].value, Value::Name(_))
+            {
+                if facts[target].arm.is_none()
+                    || user.is_some_and(|it| facts[it].arm == facts[target].arm)
+                {
+                    values.clear();
+                }
+                values.push(value);
+            }
+        }
+        values
     }
 
     pub fn holders(&self) -> &Holders {

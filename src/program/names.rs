@@ -2,7 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::known::{DefinitionSite, Site};
+use super::evaluate::Evaluator;
+use super::known::{DefinitionSite, Known, Site};
 use super::model::Program;
 use super::module::Target;
 use crate::ecosystems::Neighbours;
@@ -47,6 +48,35 @@ impl Program<'_> {
         let name = &self.facts(class.file)[class.definition].name;
         let is_shared = self.habits(class.file).neighbours == Neighbours::Folder;
         if is_shared { self.exported(&self.neighbours(class.file, name), name) } else { Vec::new() }
+    }
+
+    /// A class, its other parts, and the project's own classes that it extends, nearest first.
+    pub fn lineage(&self, class: DefinitionSite) -> Vec<DefinitionSite> {
+        const MOST: usize = 24;
+        let (module, own) = (self.module(class.file), &self.facts(class.file)[class.definition]);
+        let mut all = vec![class];
+        let parts = module.members(own.owner, &own.name).iter().map(|&it| class.beside(it));
+        let parts = parts.chain(self.parts_elsewhere(class));
+        all.extend(parts.filter(|it| {
+            *it != class && self.facts(it.file)[it.definition].kind == DefinitionKind::Class
+        }));
+        let mut next = 0;
+        while let Some(&part) = all.get(next).filter(|_| all.len() < MOST) {
+            next += 1;
+            for &base in &self.facts(part.file)[part.definition].bases {
+                all.extend(self.class_of_type(part.at(base)).filter(|it| !all.contains(it)));
+            }
+        }
+        all
+    }
+
+    /// The project's class that a type names.
+    pub fn class_of_type(&self, site: Site) -> Option<DefinitionSite> {
+        let values = Evaluator::new(self, self.ecosystem(site.file)?).values(site);
+        values.into_iter().find_map(|it| match it.known {
+            Known::Class(class) => Some(class),
+            _ => None,
+        })
     }
 
     /// What these files, or those that they pass on, define at their top under `name`.

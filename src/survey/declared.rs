@@ -90,7 +90,7 @@ pub fn is_within(patterns: &[String], file: &str) -> bool {
     })
 }
 
-fn is_set(setting: &Setting, pattern: &SettingPattern) -> bool {
+pub fn is_set(setting: &Setting, pattern: &SettingPattern) -> bool {
     let starts = std::iter::once(0).chain(setting.key.match_indices('.').map(|(dot, _)| dot + 1));
     { starts }.any(|start| fits(&pattern.key, &setting.key[start..]))
         && pattern.value.as_ref().is_none_or(|value| fits(value, &setting.value))

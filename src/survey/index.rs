@@ -26,7 +26,7 @@ impl Topic {
             Rule::Driver(_) | Rule::Orm(_) | Rule::Reader(_) => Self::Stores,
             Rule::Sign(sign) => match sign.shows {
                 Some(Shows::ConnectionString | Shows::Profile) => Self::Stores,
-                Some(Shows::Loaded | Shows::Scans) => Self::Usage,
+                Some(Shows::Loaded | Shows::Scans | Shows::Login) => Self::Usage,
                 _ => Self::Services,
             },
             Rule::Framework(_) => Self::Services,

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::answer::BlindSpot;
 use super::index::Topic;
+use super::routes::{self, Routes};
 use super::services::{Service, Services};
 use super::sightings::Sightings;
 use super::signs::Signs;
@@ -22,13 +23,14 @@ pub struct Survey<'w> {
     variables: variables::Memo<'w>,
     reads: variables::Memo<'w>,
     usage: usage::Memo,
+    routes: routes::Memo<'w>,
 }
 
 impl<'w> Survey<'w> {
     pub fn new(workspace: &'w Workspace, knowledge: Knowledge) -> Self {
         let signs = Signs::new(Sightings::new(Project::new(workspace, knowledge)));
-        let (services, stores, variables, reads, usage) = Default::default();
-        Self { signs, services, stores, variables, reads, usage }
+        let (services, stores, variables, reads, usage, routes) = Default::default();
+        Self { signs, services, stores, variables, reads, usage, routes }
     }
 
     pub fn knowledge(&self) -> Knowledge {
@@ -58,6 +60,10 @@ impl<'w> Survey<'w> {
 
     pub fn usage(&self) -> Usage<'_, 'w> {
         Usage { stores: self.stores(), memo: &self.usage }
+    }
+
+    pub fn routes(&self) -> Routes<'_, 'w> {
+        Routes { usage: self.usage(), memo: &self.routes }
     }
 
     /// Whether the record fires anywhere in runtime code, manifests or settings.

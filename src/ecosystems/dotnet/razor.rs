@@ -1,12 +1,20 @@
 //! Razor has no grammar here. Its directives and code blocks are lowered as C#, in their places,
-//! and the rest is one piece of markup.
+//! and the rest is one piece of markup, with each `@page` as an attribute.
 
 use super::csharp;
-use crate::facts::{FileFacts, Value};
+use crate::facts::{Argument, FileFacts, Value};
 
 pub fn lower(text: &str) -> FileFacts {
     let mut builder = csharp::build(&code(text));
-    builder.add(Value::Markup("razor".into(), Vec::new()), 0);
+    let mut routes = Vec::new();
+    for (offset, _) in
+        text.match_indices("@page").filter(|(at, _)| *at == 0 || text[..*at].ends_with('\n'))
+    {
+        let line = text[offset..].lines().next().unwrap_or_default();
+        let value = builder.text(line.split('"').nth(1).unwrap_or_default(), offset);
+        routes.push(Argument { key: Some("page".into()), value });
+    }
+    builder.add(Value::Markup("razor".into(), routes), 0);
     builder.facts.entry = None;
     builder.facts
 }

@@ -9,7 +9,7 @@ impl Walk<'_, '_> {
     pub fn load_class(&mut self, class: DefinitionSite, cause: Option<Site>) {
         let module = self.program.module(class.file);
         let (facts, definition) = (&module.facts, &module.facts[class.definition]);
-        self.reach.classes.insert(definition.name.clone());
+        self.reach.classes.entry(definition.name.clone()).or_insert(class);
         self.wait(class);
         let members = || module.children(class.definition).map(|it| class.beside(it));
         // A holder of extension methods is never named.

@@ -14,7 +14,7 @@ pub use holders::Holders;
 
 use super::known::{DefinitionSite, Site};
 use super::model::Program;
-use crate::facts::{ArmId, DefinitionId, Name};
+use crate::facts::{ArmId, DefinitionId, DefinitionKind, Name};
 use crate::knowledge::Ecosystem;
 use crate::project::FileId;
 
@@ -47,8 +47,11 @@ pub struct Reach {
     dead: HashSet<(FileId, ArmId)>,
     /// The files whose exports something outside may use.
     exposed: HashSet<FileId>,
-    /// The names of the loaded files' classes.
-    classes: HashSet<Name>,
+    /// The first of the loaded files' classes of each name.
+    classes: HashMap<Name, DefinitionSite>,
+    /// What is reached for being where a process starts, in order.
+    roots: Vec<DefinitionSite>,
+    entries: HashSet<FileId>,
 }
 
 impl Reach {
@@ -69,7 +72,50 @@ impl Reach {
     }
 
     pub fn has_class(&self, name: &str) -> bool {
-        self.classes.contains(name)
+        self.classes.contains_key(name)
+    }
+
+    pub fn class_named(&self, name: &str) -> Option<DefinitionSite> {
+        self.classes.get(name).copied()
+    }
+
+    /// The files and functions that processes start in.
+    pub fn roots(&self) -> impl Iterator<Item = DefinitionSite> {
+        self.roots.iter().copied()
+    }
+
+    pub fn is_entry(&self, file: FileId) -> bool {
+        self.entries.contains(&file)
+    }
+
+    /// The reached methods and extension functions of this name, if they are wanted.
+    pub fn methods_named(
+        &self,
+        program: &Program,
+        name: &str,
+        is_wanted: bool,
+    ) -> Vec<DefinitionSite> {
+        let files = self.files.iter().filter(|&&file| is_wanted && program.may_mention(file, name));
+        let named = files.flat_map(|&file| {
+            let own = program
+                .facts(file)
+                .definitions()
+                .filter(|(_, it)| it.kind == DefinitionKind::Function && it.name == name);
+            own.map(move |(definition, _)| DefinitionSite { file, definition })
+        });
+        named.filter(|&it| self.has(it)).collect()
+    }
+
+    /// The definitions through which one was first reached, from a root down to itself.
+    pub fn callers(&self, program: &Program, definition: DefinitionSite) -> Vec<DefinitionSite> {
+        let caller = |it: &DefinitionSite| {
+            let cause = (*self.causes.get(it)?)?;
+            Some(cause.defined(program.module(cause.file).holders().of(cause.expression)))
+        };
+        let mut callers: Vec<_> =
+            std::iter::successors(Some(definition), caller).take(64).collect();
+        callers.reverse();
+        callers
     }
 
     /// Whether the expression may be evaluated.
@@ -78,7 +124,7 @@ impl Reach {
         self.has(site.defined(module.holders().of(site.expression))) && !self.is_dead(program, site)
     }
 
-    fn is_dead(&self, program: &Program, site: Site) -> bool {
+    pub fn is_dead(&self, program: &Program, site: Site) -> bool {
         let facts = program.facts(site.file);
         let mut arms = std::iter::successors(facts[site.expression].arm, |&arm| facts[arm].outer);
         !self.dead.is_empty() && arms.any(|arm| self.dead.contains(&(site.file, arm)))

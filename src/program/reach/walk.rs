@@ -99,11 +99,16 @@ impl Walk<'_, '_> {
 
     /// Starts a process in the file.
     pub fn run(&mut self, file: FileId) {
+        if !self.reach.entries.insert(file) {
+            return;
+        }
         self.reach(whole(file), None);
+        self.reach.roots.push(whole(file));
         let facts = self.program.facts(file);
         for (id, definition) in facts.definitions().skip(1) {
             let is_outermost = facts[definition.owner].kind != DefinitionKind::Function;
             if is_outermost && self.idioms.is(Means::Entry, &definition.name) {
+                self.reach.roots.push(whole(file).beside(id));
                 facts.scopes(id).for_each(|it| self.reach(whole(file).beside(it), None));
             }
         }

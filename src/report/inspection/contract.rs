@@ -19,6 +19,8 @@ pub struct Inspection {
     pub stores: Vec<StoreJson>,
     /// What reached code does with each store that is wired.
     pub uses: Vec<UseJson>,
+    /// Each route that is registered, and each place where routes cannot be listed.
+    pub routes: Vec<RouteJson>,
     /// Source that is not part of the running application.
     pub skipped: Vec<SkippedJson>,
     /// What matters and could not be read or analysed.
@@ -155,6 +157,26 @@ pub struct UseJson {
     pub chain: Vec<QuoteJson>,
     /// Why it is not used.
     pub unused: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct RouteJson {
+    /// The folder of the service that registers it.
+    pub service: String,
+    /// Empty where it takes any.
+    pub methods: Vec<&'static str>,
+    /// In its framework's spelling, after every mount. `…` stands for a part that is computed.
+    pub path: String,
+    /// `adrift`: its router could not be followed, so any prefix may come before it. `unmounted`:
+    /// nothing mounts its router. `open`: what cannot be listed may serve any path below it.
+    #[schemars(extend("enum" = ["served", "adrift", "unmounted", "open"]))]
+    pub standing: &'static str,
+    /// Where it is registered.
+    pub evidence: QuoteJson,
+    /// The function that answers, where that is the project's own.
+    pub handler: Option<QuoteJson>,
+    /// Where its router is mounted, outermost first.
+    pub mounts: Vec<QuoteJson>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

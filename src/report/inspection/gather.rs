@@ -2,14 +2,17 @@
 
 use super::contract::{
     AppTypeJson, Inspection, OtherStoreJson, PlanJson, PlannedRouteJson, PlannedServiceJson,
-    ResourceJson, ServiceJson, SkippedJson, StoreJson, UnseenJson, UseJson, VariableJson,
+    ResourceJson, RouteJson, ServiceJson, SkippedJson, StoreJson, UnseenJson, UseJson,
+    VariableJson,
 };
 use crate::gates::{Grader, Pair, Quote, Verdict};
 use crate::knowledge::{Family, Role, Rule};
 use crate::plan::{Plan, PlannedRoute, Resource, UnlistedStore};
 use crate::project::Evidence;
 use crate::report::wire::QuoteJson;
-use crate::survey::{Service, Side, Standing, StoreUse, Strength, Survey, Wiring};
+use crate::survey::{
+    Route, RouteStanding, Service, Side, Standing, StoreUse, Strength, Survey, Wiring,
+};
 use crate::text::{printable, quotable};
 
 impl Inspection {
@@ -28,7 +31,20 @@ impl Inspection {
             SkippedJson { path: printable(path).into(), reason: scope.describe(), files }
         });
         let (skipped, unseen) = (skipped.collect(), unseen(grader, plan_path));
-        Self { schema_version: 1, plan, services, stores, uses, skipped, unseen }
+        let routes =
+            survey.routes().all().iter().flat_map(|listing| {
+                listing.routes.iter().map(|it| route(survey, listing.folder, it))
+            });
+        Self {
+            schema_version: 1,
+            plan,
+            services,
+            stores,
+            uses,
+            routes: routes.collect(),
+            skipped,
+            unseen,
+        }
     }
 }
 
@@ -156,6 +172,23 @@ fn store_use(survey: &Survey, family: Family) -> Option<UseJson> {
     let chain = steps
         .map(|(place, it)| quote(*it, if place + 1 == chain.len() { "used" } else { "through" }));
     Some(UseJson { family: family.id(), chain: chain.collect(), unused })
+}
+
+fn route(survey: &Survey, folder: &str, route: &Route) -> RouteJson {
+    RouteJson {
+        service: printable(if folder.is_empty() { "." } else { folder }).into(),
+        methods: route.methods.clone(),
+        path: quotable(&route.shown_path()),
+        standing: match route.standing {
+            RouteStanding::Served => "served",
+            RouteStanding::Adrift => "adrift",
+            RouteStanding::Unmounted => "unmounted",
+            RouteStanding::Open => "open",
+        },
+        evidence: quote(route.evidence, "registered"),
+        handler: survey.routes().handler(route).map(|it| quote(it, "handler")),
+        mounts: route.mounts.iter().map(|&it| quote(it, "mounted")).collect(),
+    }
 }
 
 fn unseen(grader: &Grader, plan_path: &str) -> Vec<UnseenJson> {

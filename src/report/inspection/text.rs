@@ -1,7 +1,8 @@
 //! An inspection for people.
 
 use super::contract::{
-    Inspection, PlanJson, PlannedServiceJson, ResourceJson, ServiceJson, StoreJson, UseJson,
+    Inspection, PlanJson, PlannedServiceJson, ResourceJson, RouteJson, ServiceJson, StoreJson,
+    UseJson,
 };
 use crate::report::layout::{BOLD, Cell, DIM, PLAIN, paint, paragraph, table};
 use crate::report::wire::QuoteJson;
@@ -37,6 +38,7 @@ impl Inspection {
         sections.extend([
             section("Stores", self.stores.iter().flat_map(store).collect()),
             section("Use", self.uses.iter().flat_map(store_use).collect()),
+            section("Routes", self.routes.iter().flat_map(route).collect()),
             section("Skipped", skipped.collect()),
             section("Could not be seen", unseen.collect()),
         ]);
@@ -145,6 +147,21 @@ fn store_use(found: &UseJson) -> Vec<Row> {
     };
     let steps = found.chain.iter().map(|it| detail(format!("{} | {}", place(it), it.text.trim())));
     std::iter::once(row(found.family, summary)).chain(steps).collect()
+}
+
+fn route(route: &RouteJson) -> Vec<Row> {
+    let methods = if route.methods.is_empty() { "any".to_owned() } else { route.methods.join(" ") };
+    let doubt = match route.standing {
+        "adrift" => ", under a prefix that is not known",
+        "unmounted" => ", never mounted",
+        "open" => " and below: cannot be listed",
+        _ => "",
+    };
+    let handler = route.handler.as_ref().filter(|it| place(it) != place(&route.evidence));
+    let steps = route.mounts.iter().chain([&route.evidence]).chain(handler);
+    let mut steps = Vec::from_iter(steps.map(place));
+    steps.dedup();
+    vec![row(&methods, format!("{}{doubt}", route.path)), detail(steps.join(" > "))]
 }
 
 fn evidence(quote: &QuoteJson, place: String) -> [Row; 2] {

@@ -105,11 +105,11 @@ impl<'a, 'w> Usage<'a, 'w> {
         let (services, unit) = (self.services(), self.seen().unit(id));
         let (signs, sources) = (services.signs, &self.seen().project().sources);
         let mut entries = self.files_of(signs.each(id, Shows::Entry));
-        let main = signs.is_hosted(id).then(|| self.main_file(id, scope)).flatten();
+        let main = if signs.is_hosted(id) { self.main_files(id, scope) } else { Vec::new() };
         let mut pages = unit.runtime.iter().filter(|&&it| sources[it].is_page);
         let is_api = signs.shows(id, Shows::Api);
         let is_served = unit.starts.iter().any(|it| !it.is_worker && it.target.is_some())
-            || main.is_some()
+            || !main.is_empty()
             || !entries.is_empty() && (is_api || unit.habits().compiles_all)
             || signs.has_front_page(id)
                 && !is_api
@@ -158,20 +158,29 @@ impl<'a, 'w> Usage<'a, 'w> {
         (code, exporters)
     }
 
-    /// The one file that the manifest names as all that its host loads.
-    fn main_file(self, id: UnitId, scope: &[FileId]) -> Option<FileId> {
+    /// The files that the manifest names as all that its host loads.
+    fn main_files(self, id: UnitId, scope: &[FileId]) -> Vec<FileId> {
         let project = self.seen().project();
         let manifests =
             self.files_of(self.seen().unit(id).manifests.iter().map(|it| Evidence::of(it.file)));
         let mut settings = manifests.iter().flat_map(|&it| project.sources[it].settings());
-        settings.find(|it| it.key == "main" && !it.value.contains(['*', '{'])).and_then(|main| {
-            let is_it = |file: &FileId| {
-                let own = self.seen().unit(id).own_part(project.sources[*file].path());
-                path::stem(own) == path::stem(&main.value)
-                    && path::parent(&main.value).ends_with(path::parent(own))
-            };
-            scope.iter().copied().find(is_it)
-        })
+        let names = project.names();
+        // What is built lies in another folder than its source, with another extension.
+        let is_inner = |it: &&str| {
+            *it != "."
+                && !fits_any(&names.source_folders, it)
+                && !fits_any(&names.output_folders, it)
+        };
+        let inner =
+            |path: &str| Vec::from_iter(path.split('/').skip_while(|it| !is_inner(it))).join("/");
+        let Some(main) = settings.find(|it| it.key == "main") else { return Vec::new() };
+        let is_named = |file: &FileId| {
+            let own = self.seen().unit(id).own_part(project.sources[*file].path());
+            let stem = inner(own.rsplit_once('.').map_or(own, |it| it.0));
+            let extension = path::extension(main.value.trim_end_matches('}'));
+            fast_glob::glob_match(inner(&main.value), format!("{stem}.{extension}"))
+        };
+        scope.iter().copied().filter(is_named).collect()
     }
 
     /// The code that a configuration file describes: that in its folder.

@@ -57,6 +57,17 @@ impl Lowerer {
             Expression::ClassExpression(it) => Value::Defined(self.class("", it)),
             Expression::AssignmentExpression(it) => return self.assignment(it),
             Expression::ConditionalExpression(it) => return self.conditional(it),
+            // One that starts as a path may be a route's.
+            Expression::RegExpLiteral(it)
+                if it.regex.pattern.text.trim_start_matches('^').starts_with("\\/") =>
+            {
+                let offset = self.at(&**it);
+                let (callee, pattern) = (
+                    self.out.name("RegExp", offset),
+                    self.out.text(&it.regex.pattern.text, offset),
+                );
+                return self.out.call(crate::facts::CallKind::New, callee, vec![pattern.into()]);
+            }
             Expression::LogicalExpression(it) => self.logical(it),
             Expression::BinaryExpression(it) => self.binary(it),
             Expression::UnaryExpression(it) => match (it.operator, &it.argument) {

@@ -1,0 +1,356 @@
+//! Following a call: into the project's own code, to a router's verb, or past a library.
+
+use super::sketch::Sketch;
+use super::value::{Entries, Given, ScopeId, Thing};
+use crate::facts::{Call, CallKind, DefinitionKind, Value};
+use crate::program::{DefinitionSite, Site};
+
+/// How often one function is followed, where it is given nothing that matters and where it is.
+const FEW_RUNS: usize = 4;
+const MAX_RUNS: usize = 1_000;
+
+impl Sketch<'_, '_> {
+    pub fn call(&mut self, site: Site, call: &Call, scope: ScopeId) -> Thing {
+        let facts = self.program.facts(site.file);
+        let (receiver, names) = match &facts[call.callee].value {
+            Value::Member(object, name) => {
+                (Some(self.value(site.at(*object), scope)), vec![name.to_string()])
+            }
+            Value::Index(object, key) if !self.program.habits(site.file).compiles_all => {
+                let key_value = self.value(site.at(*key), scope);
+                (Some(self.value(site.at(*object), scope)), self.texts(&key_value, site.at(*key)))
+            }
+            _ => (None, vec![facts.type_name(call.callee).unwrap_or_default().to_owned()]),
+        };
+        let (arguments, places) = self.entries(site, &call.arguments, scope);
+        let annotated =
+            facts[site.expression].describes.filter(|_| call.kind == CallKind::Annotation);
+        let annotated = annotated.map(|it| self.definition(site.defined(it), None, scope));
+        let mut results = Vec::new();
+        for name in &names {
+            let given = Given {
+                site,
+                name,
+                arguments: arguments.clone(),
+                places: places.clone(),
+                annotated: annotated.clone(),
+            };
+            match &receiver {
+                Some(receiver) => {
+                    let is_package =
+                        receiver.each().iter().all(|it| matches!(it, Thing::Module(_)));
+                    let receivers =
+                        if is_package { std::slice::from_ref(receiver) } else { receiver.each() };
+                    results.extend(
+                        receivers
+                            .iter()
+                            .map(|it| self.call_member(it, &given, site.at(call.callee))),
+                    );
+                }
+                None => {
+                    let callee = self.value(site.at(call.callee), scope);
+                    results.push(self.apply(&callee, None, &given, site.at(call.callee)));
+                }
+            }
+        }
+        Thing::either(results)
+    }
+
+    fn call_member(&mut self, receiver: &Thing, given: &Given, callee: Site) -> Thing {
+        if let Some(result) = self.collection_call(receiver, given) {
+            return result;
+        }
+        let is_foreign = |thing: &Thing| {
+            thing
+                .each()
+                .iter()
+                .all(|it| matches!(it, Thing::Foreign(_) | Thing::Unknown | Thing::Plain))
+        };
+        let member = match receiver {
+            Thing::Router(router) => match self.verb(*router, given) {
+                Some(result) => return result,
+                None => Thing::Unknown,
+            },
+            Thing::Text(_) => return receiver.clone(),
+            _ => self.member(receiver, given.name, callee),
+        };
+        if let Thing::Router(_) = member
+            && !matches!(receiver, Thing::Router(_))
+        {
+            // A module that exports a router is asked for one of its verbs.
+            return self.call_member(&member, given, callee);
+        } else if !is_foreign(&member) {
+            return self.apply(&member, Some(receiver), given, callee);
+        }
+        let has_router = given.arguments.iter().any(|it| matches!(it.1, Thing::Router(_)));
+        let is_router = matches!(receiver, Thing::Router(_));
+        // What reflection or a container makes may be any class of the project's.
+        let is_unseen = receiver.is_unknown()
+            || matches!(receiver, Thing::Foreign(it) if !it.arguments.is_empty());
+        let own = self.reach.methods_named(
+            self.program,
+            given.name,
+            is_router || has_router && is_unseen,
+        );
+        let own: Vec<_> =
+            own.into_iter().filter(|&it| !is_router || self.receiver_of(it).is_some()).collect();
+        match receiver {
+            _ if !own.is_empty() => {
+                let results = own.into_iter().map(|function| {
+                    let home = self.home_of(function);
+                    self.invoke(function, home, Some(receiver), given.arguments.clone())
+                });
+                Thing::either(Vec::from_iter(results))
+            }
+            Thing::Router(router) => self.other_member(*router, given),
+            _ => self.library_call(receiver.clone(), given, callee),
+        }
+    }
+
+    /// The variable that stands for an extension method's receiver.
+    fn receiver_of(&self, function: DefinitionSite) -> Option<crate::facts::DefinitionId> {
+        let module = self.program.module(function.file);
+        let first = module.children(function.definition).next()?;
+        let own = &module.facts[first];
+        (own.kind == DefinitionKind::Variable && own.value.is_none() && own.declared_type.is_some())
+            .then_some(first)
+    }
+
+    pub fn apply(
+        &mut self,
+        callee: &Thing,
+        receiver: Option<&Thing>,
+        given: &Given,
+        at: Site,
+    ) -> Thing {
+        let callee = self.unwrapped(callee, at);
+        let results = callee.each().iter().map(|thing| match thing {
+            Thing::Function(function, outer) => {
+                let result = self.invoke(*function, *outer, None, given.arguments.clone());
+                // A decorator of the project's own is given the function next.
+                match (&given.annotated, &result) {
+                    (Some(annotated), Thing::Function(inner, outer)) => {
+                        self.invoke(*inner, *outer, None, vec![(None, annotated.clone())])
+                    }
+                    _ => result,
+                }
+            }
+            Thing::Class(class) => self.construct(*class, given),
+            Thing::Router(_) => thing.clone(),
+            _ => self.library_call(receiver.cloned().unwrap_or_default(), given, at),
+        });
+        Thing::either(Vec::from_iter(results))
+    }
+
+    fn construct(&mut self, class: DefinitionSite, given: &Given) -> Thing {
+        if let Some(router) = self.heir_of_router(class, given) {
+            return router;
+        }
+        let constructor = self.program.lineage(class).into_iter().find_map(|part| {
+            let module = self.program.module(part.file);
+            module
+                .children(part.definition)
+                .find(|&it| module.facts[it].kind == DefinitionKind::Constructor)
+                .map(|it| part.beside(it))
+        });
+        let object = self.object(
+            Some(class),
+            if constructor.is_none() { given.arguments.clone() } else { Vec::new() },
+        );
+        if let Some(constructor) = constructor {
+            let home = self.home_of(constructor);
+            self.invoke(constructor, home, Some(&object), given.arguments.clone());
+        }
+        object
+    }
+
+    /// Follows a function with these arguments, and gives what it returns.
+    pub fn invoke(
+        &mut self,
+        function: DefinitionSite,
+        outer: ScopeId,
+        receiver: Option<&Thing>,
+        arguments: Entries,
+    ) -> Thing {
+        let module = self.program.module(function.file);
+        let matters = |thing: &Thing| {
+            thing.each().iter().any(|it| {
+                matches!(
+                    it,
+                    Thing::Router(_)
+                        | Thing::Function(..)
+                        | Thing::Class(_)
+                        | Thing::Text(_)
+                        | Thing::Object(_)
+                )
+            })
+        };
+        let most = match receiver.into_iter().chain(arguments.iter().map(|it| &it.1)).any(matters) {
+            true => MAX_RUNS,
+            false => FEW_RUNS,
+        };
+        let runs = self.runs.get(&function).copied().unwrap_or_default();
+        if runs >= most || self.open.iter().filter(|&&it| it == function).count() > 2 {
+            return Thing::Unknown;
+        }
+        let extended = receiver.zip(self.receiver_of(function));
+        let scope = self.scope(
+            function,
+            Some(outer),
+            receiver.filter(|_| extended.is_none()).cloned().unwrap_or_default(),
+        );
+        let mut placed = arguments.iter().filter(|it| it.0.is_none()).map(|it| &it.1);
+        let own = self.receiver_of(function).map(|it| {
+            (
+                it,
+                extended.map(|it| it.0).or_else(|| {
+                    self.program.habits(function.file).capitalises_methods.then(|| placed.next())?
+                }),
+            )
+        });
+        if let Some((variable, Some(thing))) = own {
+            self.scopes[scope].bound.insert(variable, thing.clone());
+        }
+        let parameters = module
+            .children(function.definition)
+            .filter(|&it| module.facts[it].kind == DefinitionKind::Parameter);
+        for parameter in parameters {
+            let keyed = arguments
+                .iter()
+                .find(|it| it.0.as_ref() == Some(&module.facts[parameter].name))
+                .map(|it| &it.1);
+            if let Some(thing) = keyed.or_else(|| placed.next()) {
+                let thing = self.typed(thing.clone(), function.beside(parameter));
+                self.scopes[scope].bound.insert(parameter, thing);
+            }
+        }
+        self.open.push(function);
+        let current = self.current;
+        if let Some(Thing::Router(router)) = receiver {
+            self.current = Some(*router);
+        }
+        self.run(scope);
+        self.current = current;
+        self.open.pop();
+        let returns = module.facts[function.definition].returns.iter().take(16);
+        let result =
+            Thing::either(Vec::from_iter(returns.map(|&it| self.value(function.at(it), scope))));
+        self.typed(result, function)
+    }
+
+    /// Follows a function that is given as a value.
+    pub fn call_back(&mut self, function: &Thing, arguments: Vec<Thing>) -> Thing {
+        let results = function.each().iter().filter_map(|it| match it {
+            Thing::Function(function, outer) => Some(self.invoke(
+                *function,
+                *outer,
+                None,
+                arguments.iter().map(|it| (None, it.clone())).collect(),
+            )),
+            _ => None,
+        });
+        Thing::either(Vec::from_iter(results))
+    }
+
+    /// What the language's own collections do.
+    fn collection_call(&mut self, receiver: &Thing, given: &Given) -> Option<Thing> {
+        let first = given.arguments.first().map(|it| it.1.clone()).unwrap_or_default();
+        let table = match receiver {
+            Thing::Object(id) if self.objects[*id].class.is_none() => *id,
+            Thing::Foreign(it) if it.name == "Object" => match first {
+                Thing::Object(id) => id,
+                Thing::Module(file) => self.exports_of(file, given.site),
+                _ => return None,
+            },
+            Thing::Unknown | Thing::Foreign(_)
+                if matches!(given.name, "forEach" | "each" | "ForEach") =>
+            {
+                return Some(self.call_back(&first, vec![Thing::Unknown]));
+            }
+            _ => return None,
+        };
+        let entries = self.objects[table].entries.clone();
+        if entries.iter().any(|it| it.0.as_deref() == Some(given.name)) {
+            return None;
+        }
+        let key =
+            |key: &Option<crate::facts::Name>| key.as_deref().map_or(Thing::Plain, Thing::text);
+        let items: Vec<_> = match given.name {
+            "push" | "append" | "extend" | "add" | "Add" | "insert" | "unshift" => {
+                let added = given.arguments.iter().map(|it| (None, it.1.clone()));
+                self.objects[table].entries.extend(added);
+                return Some(Thing::Plain);
+            }
+            "forEach" | "each" | "ForEach" | "map" | "flatMap" | "each_pair" => {
+                let round = |(own, value): &(_, Thing)| match own {
+                    Some(_) => vec![key(own), value.clone()],
+                    None => vec![value.clone()],
+                };
+                entries.iter().map(|entry| self.call_back(&first, round(entry))).collect()
+            }
+            "entries" | "items" => entries
+                .iter()
+                .map(|it| self.object(None, vec![(None, key(&it.0)), (None, it.1.clone())]))
+                .collect(),
+            "keys" => entries.iter().map(|it| key(&it.0)).collect(),
+            "values" => entries.into_iter().map(|it| it.1).collect(),
+            "concat" => entries.into_iter().map(|it| it.1).chain([first]).collect(),
+            "filter" | "freeze" | "iter" | "into_iter" | "sort" | "slice" | "stream" => {
+                return Some(Thing::Object(table));
+            }
+            _ => return None,
+        };
+        Some(self.object(None, items.into_iter().map(|it| (None, it)).collect()))
+    }
+
+    fn exports_of(&mut self, file: crate::project::FileId, site: Site) -> usize {
+        let exported = self.program.facts(file).definitions().filter(|(_, it)| it.is_exported);
+        let entries = exported
+            .map(|(_, it)| (Some(it.name.clone()), self.exported(&[file], &it.name, site)))
+            .collect();
+        self.object(None, entries);
+        self.objects.len() - 1
+    }
+
+    /// A call of something that is not the project's.
+    fn library_call(&mut self, receiver: Thing, given: &Given, callee: Site) -> Thing {
+        if let Some(result) = self.framework_call(given, callee) {
+            return result;
+        }
+        self.stray_route(&receiver, given);
+        for (_, thing) in &given.arguments {
+            self.routers_in(thing, given.site)
+                .into_iter()
+                .for_each(|it| self.registry.routers[it].is_used = true);
+            // What takes no request may be set-up code: `connect().then(() => …)`.
+            if let Thing::Function(function, _) = thing
+                && !self.handlers.contains(function)
+                && self.program.module(function.file).children(function.definition).all(|it| {
+                    let own = &self.program.facts(function.file)[it];
+                    own.kind != DefinitionKind::Parameter || own.name == "it"
+                })
+            {
+                let made = self.call_back(thing, Vec::new());
+                self.routers_in(&made, given.site)
+                    .into_iter()
+                    .for_each(|it| self.registry.routers[it].is_used = true);
+            }
+        }
+        let first = given.arguments.first().map(|it| &it.1);
+        match first {
+            // `Arc::new(router)`, `Ok(app)`, `String::from("/a")`.
+            Some(thing @ (Thing::Router(_) | Thing::Object(_) | Thing::Text(_)))
+                if given.arguments.len() == 1
+                    && self
+                        .program
+                        .project
+                        .knowledge
+                        .idioms(self.ecosystem)
+                        .is(crate::knowledge::Means::Wrapper, given.name) =>
+            {
+                thing.clone()
+            }
+            _ => self.foreign(given.name, given.site, receiver, given.arguments.clone()),
+        }
+    }
+}

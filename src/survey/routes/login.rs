@@ -1,0 +1,115 @@
+//! Whether anything checks who a caller is.
+
+use super::listing::Routes;
+use crate::facts::{FileFacts, Operator, Value};
+use crate::knowledge::{Means, Shows, Words};
+use crate::program::Site;
+use crate::project::{Evidence, UnitId};
+use crate::survey::index::Topic;
+use crate::survey::signs::firmly;
+
+impl<'w> Routes<'_, 'w> {
+    /// Where reached code verifies a caller, or a platform's configuration demands one.
+    pub fn login(self) -> Option<Evidence<'w>> {
+        let project = self.usage.seen().project();
+        let mut declared = self.servers().into_iter().filter_map(|unit| {
+            self.usage
+                .seen()
+                .first(unit, Topic::Usage, firmly(Shows::Login))
+                .filter(|_| !self.waives_login(unit))
+        });
+        let in_settings = || {
+            project.sources.iter().filter(|it| !it.scope.is_closed() && it.is_config()).find_map(
+                |source| {
+                    let is_demand =
+                        |text: &str| Words::of_name(text).has_any(&project.names().login_settings);
+                    let may_be =
+                        crate::knowledge::fits_any(&project.names().login_files, source.name());
+                    let settings = if may_be { source.settings() } else { &[] };
+                    let demand = settings.iter().find(|it| {
+                        (is_demand(&it.key) || is_demand(&it.value)) && it.value != "anonymous"
+                    })?;
+                    Some(Evidence::at(source.file, demand.offset))
+                },
+            )
+        };
+        (declared.next())
+            .or_else(|| self.servers().into_iter().find_map(|unit| self.login_in(unit)))
+            .or_else(in_settings)
+    }
+
+    fn waives_login(self, unit: UnitId) -> bool {
+        let program = self.usage.program();
+        let idioms = program.project.knowledge.idioms(self.usage.seen().unit(unit).ecosystem);
+        let is_waiver = |it: Site| {
+            program
+                .facts(it.file)
+                .called_name(it.expression)
+                .is_some_and(|it| idioms.is(Means::Waiver, it))
+        };
+        self.usage.reach(unit).expressions(program).any(is_waiver)
+    }
+
+    fn login_in(self, unit: UnitId) -> Option<Evidence<'w>> {
+        let (program, reach) = (self.usage.program(), self.usage.reach(unit));
+        let idioms = program.project.knowledge.idioms(self.usage.seen().unit(unit).ecosystem);
+        let checks = |site: &Site| {
+            let (module, facts) = (program.module(site.file), program.facts(site.file));
+            let id = site.expression;
+            // A function of the project's own checks only if its body does.
+            let is_library = || {
+                let values = program
+                    .ecosystem(site.file)
+                    .map(|it| crate::program::Evaluator::new(program, it).values(*site));
+                values.iter().flatten().any(|it| it.path().is_some())
+            };
+            match &facts[id].value {
+                Value::Number(status) => {
+                    (*status == 401.0 || *status == 403.0) && is_refusal(facts, *site)
+                }
+                Value::Name(name) | Value::Member(_, name) if idioms.is(Means::Refusal, name) => {
+                    is_refusal(facts, *site) && is_library()
+                }
+                Value::Name(name) | Value::Member(_, name) => {
+                    idioms.is(Means::Login, name) && !module.is_target(id) && is_library()
+                }
+                Value::Import(_) => {
+                    facts[id].parent.is_some()
+                        && facts
+                            .type_name(id)
+                            .is_some_and(|it| idioms.is_any(&[Means::Login, Means::Refusal], it))
+                }
+                Value::Text(text) if text.len() < 100 && !text.contains(' ') => {
+                    let last = text.rsplit('.').next().unwrap_or(text);
+                    let is_given = || {
+                        facts.outwards(id).take(3).filter_map(|it| facts.called_name(it)).any(
+                            |it| Words::of_name(it).has("middleware, before*, head, halt, render"),
+                        )
+                    };
+                    idioms.is(Means::Credential, last)
+                        || (idioms.is_any(&[Means::Login, Means::Refusal], last)
+                            || last == "auth"
+                            || last.starts_with("auth:"))
+                            && (is_given() || last != text)
+                }
+                _ => false,
+            }
+        };
+        reach.expressions(program).find(checks).map(|it| program.evidence(it.file, it.expression))
+    }
+}
+
+/// Whether a status is answered with, and not only compared or documented.
+fn is_refusal(facts: &FileFacts, site: Site) -> bool {
+    let around = || facts.outwards(site.expression).take(6);
+    let is_compared = around().nth(1).is_some_and(|it| {
+        matches!(
+            facts[it].value,
+            Value::Operation(Operator::Equal | Operator::NotEqual | Operator::Test, _)
+        )
+    });
+    let is_documented = around().filter_map(|it| facts.called_name(it)).any(|it| {
+        Words::of_name(it).has("produces*, api response, api unauthorized, swagger*, open api*")
+    });
+    !is_compared && !is_documented
+}

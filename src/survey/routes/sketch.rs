@@ -1,0 +1,635 @@
+//! Following set-up code without running it: each function once for each call, and each loop once
+//! for each item of a literal table. Handlers are never followed, and the work is bounded.
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::registry::Registry;
+use super::value::{Entries, Foreign, Object, RouterId, Scope, ScopeId, Thing};
+use crate::facts::{DefinitionId, DefinitionKind, ExpressionId, Name, Value};
+use crate::knowledge::routing::Router;
+use crate::knowledge::{Ecosystem, UNKNOWN};
+use crate::program::{DefinitionSite, Program, Reach, Site, Target};
+use crate::project::FileId;
+
+const MAX_STEPS: usize = 2_000_000;
+const MAX_DEPTH: usize = 120;
+const MAX_ROUNDS: usize = 400;
+const MAX_TEXTS: usize = 16;
+
+pub(super) struct Sketch<'a, 'w> {
+    pub program: &'a Program<'w>,
+    pub ecosystem: Ecosystem,
+    pub reach: &'a Reach,
+    pub records: Vec<&'static Router>,
+    pub registry: Registry,
+    /// The group that bare and static verbs add to.
+    pub current: Option<RouterId>,
+    pub scopes: Vec<Scope>,
+    pub objects: Vec<Object>,
+    /// The scope of each file and class, and that which each function was last written in.
+    pub homes: HashMap<DefinitionSite, ScopeId>,
+    /// How often each function was followed.
+    pub runs: HashMap<DefinitionSite, usize>,
+    pub open: Vec<DefinitionSite>,
+    pub handlers: HashSet<DefinitionSite>,
+    rounds: HashMap<(ScopeId, ExpressionId, usize), ScopeId>,
+    loops: HashMap<Site, Rc<[ExpressionId]>>,
+    steps: usize,
+    depth: usize,
+    /// Where the bound was passed.
+    pub lost_at: Option<Site>,
+}
+
+impl<'a, 'w> Sketch<'a, 'w> {
+    pub fn new(
+        program: &'a Program<'w>,
+        ecosystem: Ecosystem,
+        reach: &'a Reach,
+        records: Vec<&'static Router>,
+    ) -> Self {
+        let (
+            registry,
+            current,
+            scopes,
+            objects,
+            homes,
+            runs,
+            open,
+            handlers,
+            rounds,
+            loops,
+            lost_at,
+        ) = Default::default();
+        Self {
+            program,
+            ecosystem,
+            reach,
+            records,
+            registry,
+            current,
+            scopes,
+            objects,
+            homes,
+            runs,
+            open,
+            handlers,
+            rounds,
+            loops,
+            steps: 0,
+            depth: 0,
+            lost_at,
+        }
+    }
+
+    pub fn scope(&mut self, owner: DefinitionSite, outer: Option<ScopeId>, this: Thing) -> ScopeId {
+        let (bound, values) = Default::default();
+        self.scopes.push(Scope { owner, outer, this, bound, values, round_of: None });
+        self.scopes.len() - 1
+    }
+
+    pub fn object(&mut self, class: Option<DefinitionSite>, entries: Entries) -> Thing {
+        self.objects.push(Object { class, entries });
+        Thing::Object(self.objects.len() - 1)
+    }
+
+    /// The scope of a file or a class, whose body is followed the first time.
+    pub fn home(&mut self, site: DefinitionSite) -> ScopeId {
+        if let Some(&scope) = self.homes.get(&site) {
+            return scope;
+        }
+        let is_file = site.definition == DefinitionId::MODULE;
+        let outer = (!is_file).then(|| self.home_of(site));
+        if let Some(&scope) = self.homes.get(&site) {
+            return scope;
+        }
+        let scope =
+            self.scope(site, outer, if is_file { Thing::Unknown } else { Thing::Class(site) });
+        self.homes.insert(site, scope);
+        // A file that a group loads adds to it. A class's body does not.
+        let current = if is_file { self.current } else { self.current.take() };
+        if self.depth < MAX_DEPTH / 2 {
+            self.depth += 1;
+            self.run(scope);
+            self.depth -= 1;
+        }
+        self.current = current;
+        scope
+    }
+
+    pub fn file(&mut self, file: FileId) -> ScopeId {
+        self.home(DefinitionSite { file, definition: DefinitionId::MODULE })
+    }
+
+    /// The scope that a definition is written in.
+    pub fn home_of(&mut self, site: DefinitionSite) -> ScopeId {
+        let facts = self.program.facts(site.file);
+        let mut owners = facts.scopes(site.definition).skip(1).take(MAX_DEPTH);
+        let holder = owners.find(|&it| {
+            !matches!(facts[it].kind, DefinitionKind::Function | DefinitionKind::Constructor)
+        });
+        self.home(site.beside(holder.unwrap_or(DefinitionId::MODULE)))
+    }
+
+    /// Follows each call and assignment of the scope's owner, in order.
+    pub fn run(&mut self, scope: ScopeId) {
+        let owner = self.scopes[scope].owner;
+        *self.runs.entry(owner).or_default() += 1;
+        for expression in self.program.module(owner.file).actions_of(owner.definition) {
+            let site = owner.at(expression);
+            if !self.reach.is_dead(self.program, site) {
+                let loops = self.loops_of(site, 0);
+                self.in_rounds(site, scope, &loops);
+            }
+        }
+    }
+
+    fn in_rounds(&mut self, site: Site, scope: ScopeId, loops: &[ExpressionId]) {
+        let Some((&element, inner)) = loops.split_first() else {
+            self.value(site, scope);
+            return;
+        };
+        let Value::Element(of) = self.program.facts(site.file)[element].value else { return };
+        let collection = self.value(site.at(of), scope);
+        for (place, item) in self.items(&collection).into_iter().enumerate().take(MAX_ROUNDS) {
+            let round = self.rounds.get(&(scope, element, place)).copied().unwrap_or_else(|| {
+                let round = self.scope(self.scopes[scope].owner, Some(scope), Thing::Unknown);
+                self.scopes[round].round_of = Some(element);
+                self.scopes[round].values.insert(element, item);
+                round
+            });
+            self.rounds.insert((scope, element, place), round);
+            if self.lost_at.is_none() {
+                self.in_rounds(site, round, inner);
+            }
+        }
+    }
+
+    /// The loops of its own function that an expression depends on, outermost first.
+    fn loops_of(&mut self, site: Site, depth: usize) -> Rc<[ExpressionId]> {
+        const MAX_NESTING: usize = 3;
+        let module = self.program.module(site.file);
+        let (facts, expression) = (&module.facts, &module.facts[site.expression]);
+        if depth > MAX_DEPTH / 4 || !module.has_loops(expression.owner) {
+            return Rc::default();
+        } else if let Some(known) = self.loops.get(&site) {
+            return known.clone();
+        }
+        self.loops.insert(site, Rc::default());
+        let mut parts = Vec::new();
+        expression.value.each_part(|part| parts.push(part));
+        if let Value::Name(name) = &expression.value {
+            let variables = module
+                .lookup(expression.owner, name)
+                .iter()
+                .filter(|&&it| facts[it].owner == expression.owner);
+            parts.extend(variables.flat_map(|&it| module.values_at(it, Some(site.expression))));
+        }
+        let mut loops = Vec::from_iter(
+            parts.into_iter().flat_map(|it| self.loops_of(site.at(it), depth + 1).to_vec()),
+        );
+        let is_loop = matches!(expression.value, Value::Element(_))
+            && facts.place_in_pattern(site.expression).is_none();
+        loops.extend(is_loop.then_some(site.expression));
+        loops.sort_unstable();
+        loops.dedup();
+        loops.truncate(MAX_NESTING);
+        self.loops.insert(site, loops.as_slice().into());
+        loops.into()
+    }
+
+    /// What a loop over it gives. What cannot be listed gives one unknown item.
+    pub fn items(&self, collection: &Thing) -> Vec<Thing> {
+        let each = collection.each().iter().flat_map(|thing| match thing {
+            Thing::Object(object) if self.objects[*object].class.is_none() => {
+                let entries = &self.objects[*object].entries;
+                // Languages differ in whether a loop over a map gives its keys or its values.
+                let item = |(key, value): &(Option<Name>, Thing)| {
+                    Thing::either(
+                        key.as_deref().map(Thing::text).into_iter().chain([value.clone()]),
+                    )
+                };
+                entries.iter().map(item).collect()
+            }
+            Thing::Plain => Vec::new(),
+            _ => vec![Thing::Unknown],
+        });
+        each.collect()
+    }
+
+    pub fn value(&mut self, site: Site, mut scope: ScopeId) -> Thing {
+        // What does not change from round to round is worked out once.
+        while let (Some(element), Some(outer)) =
+            (self.scopes[scope].round_of, self.scopes[scope].outer)
+        {
+            let is_function =
+                matches!(self.program.facts(site.file)[site.expression].value, Value::Defined(_));
+            if is_function || self.loops_of(site, 0).contains(&element) {
+                break;
+            }
+            scope = outer;
+        }
+        if let Some(known) = self.scopes[scope].values.get(&site.expression) {
+            return known.clone();
+        }
+        self.steps += 1;
+        if self.steps > MAX_STEPS {
+            self.lost_at.get_or_insert(site);
+        }
+        if self.lost_at.is_some() || self.depth > MAX_DEPTH {
+            return Thing::Unknown;
+        }
+        self.scopes[scope].values.insert(site.expression, Thing::Unknown);
+        self.depth += 1;
+        let thing = self.work_out(site, scope);
+        self.depth -= 1;
+        self.scopes[scope].values.insert(site.expression, thing.clone());
+        thing
+    }
+
+    fn work_out(&mut self, site: Site, scope: ScopeId) -> Thing {
+        let facts = self.program.facts(site.file);
+        let all = |this: &mut Self, parts: &[ExpressionId]| {
+            Vec::from_iter(parts.iter().map(|&it| this.value(site.at(it), scope)))
+        };
+        match &facts[site.expression].value {
+            Value::Text(text) => Thing::text(text),
+            Value::Number(_)
+            | Value::Flag(_)
+            | Value::Nothing
+            | Value::Throw(_)
+            | Value::Operation(..) => Thing::Plain,
+            Value::Name(name) => self.named(site, name, scope),
+            Value::This => self.this(scope),
+            Value::Member(object, name) => {
+                let object = self.value(site.at(*object), scope);
+                self.member(&object, name, site)
+            }
+            Value::Index(object, key) => {
+                let (object, key) =
+                    (self.value(site.at(*object), scope), self.value(site.at(*key), scope));
+                let each = key.each().iter().map(|key| match (key, &object) {
+                    (Thing::Text(name), _) => self.member(&object, name, site),
+                    (_, Thing::Object(table)) => {
+                        Thing::either(self.objects[*table].entries.iter().map(|it| it.1.clone()))
+                    }
+                    _ => object.clone(),
+                });
+                Thing::either(Vec::from_iter(each))
+            }
+            Value::Element(of) => {
+                let whole = self.value(site.at(*of), scope);
+                match facts.place_in_pattern(site.expression) {
+                    Some(place) => self.member(&whole, &place.to_string(), site),
+                    None => Thing::either(self.items(&whole)),
+                }
+            }
+            Value::Call(call) => self.call(site, call, scope),
+            Value::Import(_) => self.imported(site),
+            Value::Joined(parts) => self.joined(site, parts, scope),
+            Value::Or(first, other) => {
+                let mut both = all(self, &[*first, *other]);
+                // A setting with a default is that default.
+                if both[1].is_text() && !both[0].is_text() {
+                    both.remove(0);
+                }
+                Thing::either(both)
+            }
+            Value::OneOf(results) => Thing::either(all(self, results)),
+            Value::Table(entries) => {
+                let (entries, _) = self.entries(site, entries, scope);
+                self.object(None, entries)
+            }
+            Value::Defined(definition) => self.definition(site.defined(*definition), None, scope),
+            Value::Assign(target, value) => {
+                let thing = self.value(site.at(*value), scope);
+                self.assign(site.at(*target), thing.clone(), scope);
+                thing
+            }
+            Value::Spread(inner) | Value::Return(Some(inner)) => self.value(site.at(*inner), scope),
+            Value::Unknown(parts) if parts.len() == 1 => self.value(site.at(parts[0]), scope),
+            _ => Thing::Unknown,
+        }
+    }
+
+    /// The entries of a table or the arguments of a call, with what is spread among them.
+    pub fn entries(
+        &mut self,
+        site: Site,
+        written: &[crate::facts::Argument],
+        scope: ScopeId,
+    ) -> (Entries, Vec<ExpressionId>) {
+        let (mut entries, mut places) = (Vec::new(), Vec::new());
+        for entry in written {
+            let is_spread =
+                matches!(self.program.facts(site.file)[entry.value].value, Value::Spread(_));
+            match self.value(site.at(entry.value), scope) {
+                Thing::Object(object) if is_spread => {
+                    entries.extend(self.objects[object].entries.clone())
+                }
+                thing => entries.push((entry.key.clone(), thing)),
+            }
+            places.resize(entries.len(), entry.value);
+        }
+        (entries, places)
+    }
+
+    fn joined(&mut self, site: Site, parts: &[ExpressionId], scope: ScopeId) -> Thing {
+        let things = Vec::from_iter(parts.iter().map(|&it| self.value(site.at(it), scope)));
+        if things.iter().any(|it| matches!(it, Thing::Object(_) | Thing::Router(_))) {
+            return self.object(None, things.into_iter().map(|it| (None, it)).collect());
+        } else if let Some(class @ Thing::Class(_)) = things.first() {
+            return class.clone();
+        }
+        let mut texts = vec![String::new()];
+        for (thing, &part) in things.iter().zip(parts) {
+            let endings = self.texts(thing, site.at(part));
+            let longer = endings
+                .iter()
+                .flat_map(|end| texts.iter().map(move |start| format!("{start}{end}")));
+            texts = longer.filter(|it| it.len() < 1_000).take(MAX_TEXTS).collect();
+        }
+        Thing::either(texts.iter().map(|it| Thing::text(it)))
+    }
+
+    /// The texts that it may be. What a setting or a library gives is asked of the evaluator.
+    pub fn texts(&self, thing: &Thing, site: Site) -> Vec<String> {
+        let own = thing.each().iter().filter_map(|it| match it {
+            Thing::Text(text) => Some(text.to_string()),
+            _ => None,
+        });
+        let mut texts: Vec<_> = own.collect();
+        if texts.is_empty() {
+            texts = super::handlers::texts_at(self.program, site);
+        }
+        if texts.is_empty() || thing.is_text() && thing.each().iter().any(Thing::is_unknown) {
+            texts.push(UNKNOWN.to_string());
+        }
+        texts
+    }
+
+    pub fn foreign(&self, name: &str, site: Site, receiver: Thing, arguments: Entries) -> Thing {
+        Thing::Foreign(Rc::new(Foreign { name: name.into(), site, receiver, arguments }))
+    }
+
+    fn this(&self, scope: ScopeId) -> Thing {
+        let mut scopes = std::iter::successors(Some(scope), |&it| self.scopes[it].outer);
+        scopes
+            .find(|&it| !self.scopes[it].this.is_unknown())
+            .map(|it| self.scopes[it].this.clone())
+            .unwrap_or_default()
+    }
+
+    fn named(&mut self, site: Site, name: &str, scope: ScopeId) -> Thing {
+        let definitions = self.program.definitions_named(site, name);
+        let Some(first) = definitions.first() else {
+            return self.class_named(name).map_or_else(
+                || self.foreign(name, site, Thing::Unknown, Vec::new()),
+                Thing::Class,
+            );
+        };
+        let facts = self.program.facts(first.file);
+        if facts[facts[first.definition].owner].kind == DefinitionKind::Class
+            && facts[first.definition].kind != DefinitionKind::Class
+            && let this @ Thing::Object(_) = self.this(scope)
+        {
+            return self.member(&this, name, site);
+        }
+        let mut things = Vec::from_iter(
+            definitions.iter().take(8).map(|&it| self.definition(it, Some(site), scope)),
+        );
+        things.dedup_by(|a, b| matches!((a, b), (Thing::Class(_), Thing::Class(_))));
+        Thing::either(things)
+    }
+
+    /// In a language that needs no import, a class in a file that is not named after it.
+    fn class_named(&self, name: &str) -> Option<DefinitionSite> {
+        let is_seen = crate::ecosystems::habits(self.ecosystem).autoloads;
+        self.reach.class_named(name).filter(|_| is_seen)
+    }
+
+    /// What a definition is where `user` refers to it.
+    pub fn definition(
+        &mut self,
+        site: DefinitionSite,
+        user: Option<Site>,
+        scope: ScopeId,
+    ) -> Thing {
+        let module = self.program.module(site.file);
+        let definition = &module.facts[site.definition];
+        let mut around = std::iter::successors(Some(scope), |&it| self.scopes[it].outer);
+        let owner = site.beside(definition.owner);
+        let own = around.find(|&it| self.scopes[it].owner == owner);
+        match definition.kind {
+            DefinitionKind::Module => return Thing::Module(site.file),
+            DefinitionKind::Class => return Thing::Class(site),
+            _ => {}
+        }
+        let home = own.unwrap_or_else(|| self.home_of(site));
+        if matches!(definition.kind, DefinitionKind::Function | DefinitionKind::Constructor) {
+            self.homes.insert(site, home);
+            return Thing::Function(site, home);
+        }
+        let mut holders = std::iter::successors(Some(home), |&it| self.scopes[it].outer);
+        if let Some(bound) = holders.find_map(|it| {
+            self.scopes[it].bound.get(&site.definition).filter(|_| self.scopes[it].owner == owner)
+        }) {
+            return bound.clone();
+        } else if self.scopes[home].owner != owner {
+            return Thing::Unknown;
+        }
+        let user = user.filter(|it| {
+            it.file == site.file && module.facts[it.expression].owner == definition.owner
+        });
+        let values = module.values_at(site.definition, user.map(|it| it.expression));
+        let thing = match values.is_empty() {
+            true => Thing::Unknown,
+            false => Thing::either(Vec::from_iter(
+                values.into_iter().map(|it| self.value(site.at(it), home)),
+            )),
+        };
+        let thing = self.typed(thing, site);
+        if matches!(thing, Thing::Router(_)) && definition.value.is_none() {
+            self.scopes[home].bound.insert(site.definition, thing.clone());
+        }
+        thing
+    }
+
+    fn assign(&mut self, target: Site, thing: Thing, scope: ScopeId) {
+        let module = self.program.module(target.file);
+        let expression = &module.facts[target.expression];
+        match &expression.value {
+            Value::Member(object, name) => {
+                if let Thing::Object(object) = self.value(target.at(*object), scope) {
+                    self.objects[object].entries.push((Some(name.clone()), thing));
+                }
+            }
+            // A function's own variables are looked up where they are used.
+            Value::Name(name) => {
+                match module.lookup(expression.owner, name).first().map(|&it| target.defined(it)) {
+                    Some(variable)
+                        if module.facts[variable.definition].owner == expression.owner => {}
+                    Some(variable) => {
+                        let owner = variable.beside(module.facts[variable.definition].owner);
+                        let mut around =
+                            std::iter::successors(Some(scope), |&it| self.scopes[it].outer);
+                        match (around.find(|&it| self.scopes[it].owner == owner), self.this(scope))
+                        {
+                            (_, Thing::Object(this))
+                                if module.facts[owner.definition].kind == DefinitionKind::Class =>
+                            {
+                                self.objects[this].entries.push((Some(name.clone()), thing));
+                            }
+                            (Some(home), _) => {
+                                _ = self.scopes[home].bound.insert(variable.definition, thing)
+                            }
+                            _ => {}
+                        }
+                    }
+                    None => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn imported(&mut self, site: Site) -> Thing {
+        let facts = self.program.facts(site.file);
+        match self.program.target(site.file, site.expression) {
+            Target::Files { files, member } => {
+                let is_computed = facts.import(site.expression).is_some_and(|it| it.is_computed);
+                let modules = files.iter().take(if is_computed { MAX_ROUNDS } else { usize::MAX });
+                if !self.program.habits(site.file).compiles_all {
+                    modules.clone().for_each(|&file| _ = self.file(file));
+                }
+                match member {
+                    Some(member) => self.exported(files, member, site),
+                    None if is_computed || self.program.habits(site.file).compiles_all => {
+                        Thing::either(modules.map(|&it| Thing::Module(it)))
+                    }
+                    None => files.first().map_or(Thing::Unknown, |&it| Thing::Module(it)),
+                }
+            }
+            target => {
+                let name = facts.type_name(site.expression).unwrap_or_default();
+                let is_missing = matches!(target, Target::Unknown);
+                let own = self
+                    .class_named(name)
+                    .map(Thing::Class)
+                    .or(is_missing.then_some(Thing::Unknown));
+                own.unwrap_or_else(|| self.foreign(name, site, Thing::Unknown, Vec::new()))
+            }
+        }
+    }
+
+    pub fn exported(&mut self, files: &[FileId], name: &str, site: Site) -> Thing {
+        let found = self.program.exported(files, name);
+        let mut things = Vec::new();
+        for definition in found.iter().take(8) {
+            let scope = self.file(definition.file);
+            things.push(self.definition(*definition, None, scope));
+        }
+        things.dedup_by(|a, b| matches!((a, b), (Thing::Class(_), Thing::Class(_))));
+        match files {
+            _ if !things.is_empty() => Thing::either(things),
+            [file] if name == "default" => Thing::Module(*file),
+            [_] if !self.program.exported(files, "default").is_empty() => {
+                let whole = self.exported(files, "default", site);
+                if matches!(whole, Thing::Module(_)) {
+                    Thing::Unknown
+                } else {
+                    self.member(&whole, name, site)
+                }
+            }
+            _ => Thing::Unknown,
+        }
+    }
+
+    /// A module that exports one thing stands for it.
+    pub fn unwrapped(&mut self, thing: &Thing, site: Site) -> Thing {
+        let each = thing.each().iter().map(|it| match it {
+            Thing::Module(file) if self.program.habits(*file).exports_defaults => {
+                self.exported(&[*file], "default", site)
+            }
+            _ => it.clone(),
+        });
+        Thing::either(Vec::from_iter(each))
+    }
+
+    pub fn member(&mut self, object: &Thing, name: &str, site: Site) -> Thing {
+        let modules = object.each().iter().filter_map(|it| match it {
+            Thing::Module(file) => Some(*file),
+            _ => None,
+        });
+        let modules: Vec<_> = modules.collect();
+        let mut things =
+            Vec::from_iter((!modules.is_empty()).then(|| self.exported(&modules, name, site)));
+        for thing in object.each() {
+            things.extend(match thing {
+                Thing::Module(_) => None,
+                // A router's parts, such as `router.urls`, stand for it.
+                Thing::Router(_) => Some(thing.clone()),
+                Thing::Object(id) => Some(self.of_object(*id, name, site)),
+                Thing::Class(class) => Some(
+                    self.of_class(*class, thing, name)
+                        .unwrap_or_else(|| self.foreign(name, site, thing.clone(), Vec::new())),
+                ),
+                Thing::Foreign(_) | Thing::Function(..) => {
+                    Some(self.foreign(name, site, thing.clone(), Vec::new()))
+                }
+                Thing::Plain => Some(Thing::Plain),
+                Thing::Text(_) | Thing::Either(_) | Thing::Unknown => Some(Thing::Unknown),
+            });
+        }
+        Thing::either(things)
+    }
+
+    fn of_object(&mut self, id: usize, name: &str, site: Site) -> Thing {
+        let (class, entries) = (self.objects[id].class, &self.objects[id].entries);
+        let placed = || {
+            name.parse()
+                .ok()
+                .and_then(|place| entries.iter().filter(|it| it.0.is_none()).nth(place))
+        };
+        let keyed = entries.iter().rfind(|(key, _)| key.as_deref() == Some(name));
+        if let Some((_, thing)) = keyed.or_else(placed) {
+            return thing.clone();
+        }
+        let this = Thing::Object(id);
+        match class {
+            Some(class) => self
+                .of_class(class, &this, name)
+                .unwrap_or_else(|| self.foreign(name, site, this, Vec::new())),
+            // The fields of a structure may be given by their places.
+            None if self.program.habits(site.file).compiles_all => {
+                Thing::either(entries.iter().map(|it| it.1.clone()).chain([Thing::Unknown]))
+            }
+            None => Thing::Plain,
+        }
+    }
+
+    /// A member of the class, of one of its parts or of one of its bases.
+    pub fn of_class(&mut self, class: DefinitionSite, this: &Thing, name: &str) -> Option<Thing> {
+        let member = self.program.lineage(class).into_iter().find_map(|part| {
+            self.program
+                .module(part.file)
+                .members(part.definition, name)
+                .first()
+                .map(|&it| part.beside(it))
+        })?;
+        let home = self.home_of(member);
+        let owner = self.scopes[home].owner;
+        let scope = match this {
+            Thing::Object(_) => self.scope(owner, self.scopes[home].outer, this.clone()),
+            _ => home,
+        };
+        let thing = self.definition(member, None, scope);
+        if let (Thing::Object(id), DefinitionKind::Variable) =
+            (this, self.program.facts(member.file)[member.definition].kind)
+        {
+            self.objects[*id].entries.push((Some(name.into()), thing.clone()));
+        }
+        Some(thing)
+    }
+}

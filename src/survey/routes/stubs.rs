@@ -1,0 +1,270 @@
+//! Whether a handler is only a stub, and what it says of the requests that it answers.
+
+use crate::facts::{DefinitionId, DefinitionKind, ExpressionId, FileFacts, Value};
+use crate::knowledge::routing::method_of;
+use crate::knowledge::{Idioms, Means, Words, squeezed};
+use crate::program::{DefinitionSite, Evaluator, Known, Program};
+use crate::project::Evidence;
+
+const NOT_IMPLEMENTED: &str =
+    "not implemented*, notimplemented*, unimplemented, status501*, http 501";
+pub(super) const UNFINISHED: &str = "only says that it is not implemented";
+const STILL_TO_DO: &str = "unimplemented, todo, to do, not yet implemented, not implemented, coming soon, to be implemented, placeholder, stub";
+
+/// The expressions of a function and of the functions inside it.
+fn body<'f>(
+    facts: &'f FileFacts,
+    function: DefinitionId,
+) -> impl Iterator<Item = (ExpressionId, &'f crate::facts::Expression)> + Clone {
+    facts.expressions().filter(move |(id, it)| {
+        let root = || facts.outwards(*id).take(64).last().and_then(|it| facts[it].describes);
+        let is_signature = || {
+            root().is_some_and(|of| of == function || facts[of].kind == DefinitionKind::Parameter)
+        };
+        it.owner >= function
+            && facts.scopes(it.owner).take(16).any(|scope| scope == function)
+            && !is_signature()
+    })
+}
+
+fn has_status(facts: &FileFacts, id: ExpressionId, status: f64, names: &str) -> bool {
+    facts[id].value == Value::Number(status)
+        || facts
+            .type_name(id)
+            .or(facts.text(id).filter(|it| !it.contains(' ')))
+            .is_some_and(|it| Words::of_name(it).has(names))
+}
+
+pub(super) fn evidence_of<'w>(program: &Program<'w>, site: DefinitionSite) -> Evidence<'w> {
+    let offset = program.facts(site.file)[site.definition].offset;
+    Evidence::at(program.project.sources[site.file].file, offset as usize)
+}
+
+/// Whether the expression answers 501, or throws an error that says that work is left.
+pub(super) fn is_unfinished(facts: &FileFacts, id: ExpressionId) -> bool {
+    let is_thrown =
+        || facts.outwards(id).take(4).any(|it| matches!(facts[it].value, Value::Throw(_)));
+    has_status(facts, id, 501.0, NOT_IMPLEMENTED)
+        || facts.called_name(id).is_some_and(|it| {
+            it == "TODO" || matches!(it, "todo" | "UnsupportedOperationException") && is_thrown()
+        })
+        || facts.text(id).is_some_and(|it| Words::of(it).has(STILL_TO_DO)) && is_thrown()
+}
+
+/// Why the handler is a stub, as a clause, and where it is.
+pub(super) fn stub<'w>(
+    program: &Program<'w>,
+    function: DefinitionSite,
+    may_be_empty: bool,
+) -> Option<(&'static str, Evidence<'w>)> {
+    const MAX_DELEGATES: usize = 3;
+    let mut function = function;
+    for depth in 0..MAX_DELEGATES {
+        let facts = program.facts(function.file);
+        let ecosystem = program.ecosystem(function.file)?;
+        let idioms = program.project.knowledge.idioms(ecosystem);
+        let evidence = evidence_of(program, function);
+        let all: Vec<_> = body(facts, function.definition)
+            .filter(|(id, _)| !is_logged(facts, *id, idioms))
+            .collect();
+        let says_nothing = |value: &Value| matches!(value, Value::Return(_) | Value::Nothing);
+        if all.iter().all(|(_, it)| says_nothing(&it.value)) {
+            let is_declared =
+                facts[function.definition].kind == DefinitionKind::Function && depth == 0;
+            return (is_declared
+                && !may_be_empty
+                && !program.habits(function.file).reopens_modules)
+                .then_some(("is empty", evidence));
+        }
+        let is_sure = |it: &&(ExpressionId, &crate::facts::Expression)| {
+            it.1.owner == function.definition
+                && it.1.arm.is_none_or(|arm| {
+                    facts[arm].outer.is_none()
+                        && facts[facts[arm].branch].kind == crate::facts::BranchKind::Attempt
+                        && facts
+                            .arms()
+                            .find(|(_, it)| it.branch == facts[arm].branch)
+                            .is_some_and(|it| it.0 == arm)
+                })
+        };
+
+        if all.iter().filter(is_sure).any(|(id, _)| is_unfinished(facts, *id)) {
+            return Some((UNFINISHED, evidence));
+        }
+        let mut evaluator = Evaluator::new(program, ecosystem);
+        let calls: Vec<_> =
+            all.iter().filter(is_sure).filter_map(|(id, _)| facts.call(*id)).collect();
+        let own =
+            calls.iter().filter_map(|call| match &evaluator.values(function.at(call.callee))[..] {
+                [only] if let Known::Function(function) = only.known => Some(function),
+                _ => None,
+            });
+        match Vec::from_iter(own)[..] {
+            [only] if calls.len() == 1 => function = only,
+            [] if depth == 0
+                && is_constant(program, function, &all, idioms)
+                && says_to_do(program, function, &all)
+                && !may_be_empty =>
+            {
+                return Some(("returns a constant, and says that it is still to do", evidence));
+            }
+            _ => return None,
+        }
+    }
+    None
+}
+
+fn is_logged(facts: &FileFacts, id: ExpressionId, idioms: &Idioms) -> bool {
+    let statement = facts
+        .outwards(id)
+        .take(16)
+        .filter(|&it| !matches!(facts[it].value, Value::Return(_)))
+        .last();
+    statement.filter(|&it| facts[it].describes.is_none()).is_some_and(|it| {
+        let receiver = facts.parts_of(it).into_iter().filter_map(|it| facts.last_name(it));
+        let is_answer = |name: &str| matches!(name, "echo" | "print" | "Error" | "error");
+        facts.called_name(it).is_some_and(|name| {
+            idioms.is(Means::Logging, name)
+                && (!is_answer(name) || { receiver }
+                    .any(|it| Words::of_name(it).has("log*, console")))
+        })
+    })
+}
+
+/// Whether it reads no data: every name in it is a response's, a library's or a constant's.
+fn is_constant(
+    program: &Program,
+    function: DefinitionSite,
+    body: &[(ExpressionId, &crate::facts::Expression)],
+    idioms: &Idioms,
+) -> bool {
+    let module = program.module(function.file);
+    let facts = &module.facts;
+    body.iter().all(|(id, expression)| {
+        let is_receiver = expression.parent.is_some_and(|it| {
+            matches!(facts[it].value, Value::Member(..)) && module.call_of(it).is_some()
+        });
+        expression.arm.is_none()
+            && match &expression.value {
+                Value::Call(call) => {
+                    call.kind == crate::facts::CallKind::New
+                        || facts.called_name(*id).is_some_and(|it| idioms.is(Means::Answer, it))
+                }
+                Value::Name(name) => {
+                    module.lookup(expression.owner, name).first().is_none_or(|&it| {
+                        let own = &facts[it];
+                        own.value.is_some_and(|it| facts.import(it).is_some())
+                            && (is_receiver
+                                || module.call_of(*id).is_some()
+                                || name.starts_with(char::is_uppercase)
+                                || name == "status"
+                                || name == "http")
+                            || own.kind == DefinitionKind::Parameter
+                                && (is_receiver || name.len() <= 3)
+                            || own.owner == function.definition
+                                && own.kind == DefinitionKind::Variable
+                    })
+                }
+                Value::This => is_receiver,
+                _ => true,
+            }
+    })
+}
+
+fn says_to_do(
+    program: &Program,
+    function: DefinitionSite,
+    body: &[(ExpressionId, &crate::facts::Expression)],
+) -> bool {
+    let facts = program.facts(function.file);
+    let says = |text: &str| {
+        let words = Words::of(text);
+        text.contains("TODO") || words.has(STILL_TO_DO) && !words.has("todo, to do")
+    };
+    let end = body.iter().map(|(_, it)| it.offset).max().unwrap_or_default();
+    body.iter().any(|(id, _)| facts.text(*id).is_some_and(says))
+        || program
+            .comments(function.file, facts[function.definition].offset as usize..end as usize)
+            .any(says)
+}
+
+/// The methods that a handler for any method names, if it refuses the others with 405.
+pub(super) fn accepted_methods(
+    program: &Program,
+    function: DefinitionSite,
+) -> Option<Vec<&'static str>> {
+    let facts = program.facts(function.file);
+    let all = body(facts, function.definition);
+    all.clone()
+        .any(|(id, _)| {
+            has_status(
+                facts,
+                id,
+                405.0,
+                "method not allowed, status405*, http 405, response not allowed",
+            )
+        })
+        .then_some(())?;
+    let mut named = Vec::new();
+    for (id, expression) in all {
+        let word =
+            facts.text(id).or(facts.last_name(id).filter(|it| it.starts_with(char::is_uppercase)));
+        named.extend(word.into_iter().flat_map(|it| it.split([',', ' '])).filter_map(method_of));
+        // The handlers may stand in a table, by method.
+        if matches!(expression.value, Value::Index(..))
+            || facts.called_name(id).is_some_and(|it| matches!(it, "includes" | "has"))
+                && named.is_empty()
+                && !facts.parts_of(id).iter().any(|&it| facts.text(it).is_some())
+        {
+            return None;
+        }
+    }
+    (!named.is_empty()).then_some(named)
+}
+
+/// Whether the handler looks for this value.
+pub(super) fn tests_for(program: &Program, function: DefinitionSite, literal: &str) -> bool {
+    let facts = program.facts(function.file);
+    let is_label = |id: ExpressionId| {
+        facts.arms().any(|(_, arm)| {
+            facts[arm.branch]
+                .conditions
+                .iter()
+                .any(|&it| facts.outwards(id).take(4).any(|own| own == it))
+        })
+    };
+    let is_it = |text: &str| squeezed(text) == squeezed(literal);
+    // A parameter's type may list its values, itself or as an enumeration.
+    let parameters = program.module(function.file).children(function.definition);
+    let mut types =
+        parameters.filter_map(|it| facts[it].declared_type).flat_map(|it| facts.parts_of(it));
+    let is_member = |class: DefinitionSite| {
+        let module = program.module(class.file);
+        module.children(class.definition).map(|it| &module.facts[it]).any(|it| {
+            it.kind == DefinitionKind::Variable
+                && it.declared_type.is_none()
+                && is_it(it.value.and_then(|it| module.facts.text(it)).unwrap_or(&it.name))
+        })
+    };
+    types.any(|it| {
+        facts.text(it).is_some_and(is_it)
+            || program.class_of_type(function.at(it)).is_some_and(is_member)
+    }) || body(facts, function.definition)
+        .any(|(id, _)| facts.text(id).is_some_and(is_it) && is_label(id))
+}
+
+/// Whether a catch-all's handler does more than send a page or a refusal.
+pub(super) fn may_dispatch(program: &Program, function: DefinitionSite) -> bool {
+    let facts = program.facts(function.file);
+    let Some(ecosystem) = program.ecosystem(function.file) else { return false };
+    let idioms = program.project.knowledge.idioms(ecosystem);
+    let is_work = |name: &str| {
+        !idioms.is_any(&[Means::Answer, Means::Files, Means::Logging, Means::Listing], name)
+            && !name.starts_with(char::is_uppercase)
+            || program.habits(function.file).capitalises_methods
+                && !idioms.is_any(&[Means::Answer, Means::Files, Means::Logging], name)
+    };
+    let all = body(facts, function.definition);
+    !all.clone().any(|(id, _)| facts.called_name(id).is_some_and(|it| idioms.is(Means::Files, it)))
+        && { all }.any(|(id, _)| facts.called_name(id).is_some_and(is_work))
+}
