@@ -21,7 +21,10 @@ def fidelity(workspace: str = ".", gate: str | None = None, program: str = "fide
             raise RuntimeError(f"{program} exited {result.returncode}: {result.stderr}")
 
         report = json.loads(result.stdout)
-        summary = ", ".join(f"{each['gate']}: {each['verdict']}" for each in report["gates"])
+        summary = ", ".join(
+            f"{each['gate']}: {each['verdict'] if each['counted'] else 'out of scope'}"
+            for each in report["gates"]
+        )
         if result.returncode not in (0, 1):
             return Score.unscored(explanation=summary, metadata=report)
         value = CORRECT if result.returncode == 0 else INCORRECT

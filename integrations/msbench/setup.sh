@@ -1,5 +1,5 @@
 #!/bin/sh
-# Copies the gates that lie beside this script, as assets may lose their execute bit.
+# Copies the programs that lie beside this script, as assets may lose their execute bit.
 set -eu
 bin=${FIDELITY_BIN:-/tmp/fidelity-gates}
 mkdir -p "$bin"
@@ -7,3 +7,8 @@ for gate in service-fidelity datastore-fidelity; do
   install -m 755 "$(dirname "$0")/$gate" "$bin"
   "$bin/$gate" --version
 done
+# Only validate-every-gate.ts needs it.
+if [ -e "$(dirname "$0")/fidelity" ]; then
+  install -m 755 "$(dirname "$0")/fidelity" "$bin"
+  "$bin/fidelity" --version
+fi

@@ -13,6 +13,12 @@ stimuli:
         config:
           program: fidelity
           args: [check, --gate, datastore-fidelity, --format, vally]
+      # It names no gate, so one that the plan gives nothing to judge costs no score.
+      - type: program
+        name: every-gate
+        config:
+          program: fidelity
+          args: [check, --format, vally]
 scoring:
-  # Below 1, one gate's pass can outweigh the other's failure or lack of an opinion.
+  # Below 1, one grader's pass can outweigh another's failure or lack of an opinion.
   threshold: 1

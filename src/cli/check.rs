@@ -6,14 +6,15 @@ use clap::Args;
 
 use super::options::{Gates, Grading};
 use super::output::{self, Format};
-use crate::gates::{Verdict, exit_code};
+use crate::gates::Verdict;
 use crate::report::json::{self, CheckJson};
-use crate::report::{junit, sarif, terminal, vally};
+use crate::report::{Verdicts, junit, sarif, terminal, vally};
 use crate::workspace::PLAN_PATH;
 
 /// Compare a project with its plan
 ///
 /// Exits 1 if a gate fails, else 3 if one has no opinion or could not run, else 0.
+/// A gate that the plan gives nothing to judge counts only if `--gate` names it.
 /// With `--format vally` the report is the verdict, and the exit code is 0.
 #[derive(Args)]
 #[command(after_help = "Example:\n  fidelity check path/to/project --plan approved-plan.md")]
@@ -33,14 +34,16 @@ pub struct Arguments {
 pub fn run(Arguments { dir, grading, gates, format }: Arguments) -> anyhow::Result<u8> {
     // Trouble is a verdict too, so that CI always has a report to read.
     let grader = grading.open(&dir).map(|(_, grader)| grader);
-    let gates = gates.list();
-    let verdicts = match &grader {
-        Ok(grader) => grader.verdicts(&gates),
+    let selection = gates.selection();
+    let gates = &selection.gates;
+    let answers = match &grader {
+        Ok(grader) => grader.verdicts(gates),
         Err(trouble) => gates.iter().map(|&gate| (gate, Verdict::Error(trouble.clone()))).collect(),
     };
+    let verdicts = Verdicts::new(answers, &selection);
     output::print(&match format {
         Format::Text => terminal::render(grader.ok(), &verdicts, output::width()),
-        Format::Json => json::render(&CheckJson::from(&*verdicts)),
+        Format::Json => json::render(&CheckJson::from(&verdicts)),
         Format::Junit => junit::render(&verdicts),
         Format::Vally => vally::render(&verdicts),
         Format::Sarif => {
@@ -49,5 +52,5 @@ pub fn run(Arguments { dir, grading, gates, format }: Arguments) -> anyhow::Resu
         }
     })?;
     // Vally reads a report only after exit 0.
-    Ok(if format == Format::Vally { 0 } else { exit_code(verdicts.iter().map(|(_, it)| it)) })
+    Ok(if format == Format::Vally { 0 } else { verdicts.exit_code() })
 }

@@ -5,20 +5,20 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::gates::{ApprovedPlan, Gate, Grader};
+use crate::gates::{ApprovedPlan, Gate, Grader, Selection};
 use crate::knowledge::{Knowledge, Mistake};
 use crate::workspace::Workspace;
 
 #[derive(Args)]
 pub struct Gates {
-    /// Use only this gate (repeatable) [default: every gate]
+    /// Use only this gate (repeatable) [default: every gate that has something to judge]
     #[arg(long = "gate", value_name = "ID", value_parser = gate_ids())]
     selected: Vec<Gate>,
 }
 
 impl Gates {
-    pub fn list(&self) -> Vec<Gate> {
-        Gate::selection(&self.selected)
+    pub fn selection(&self) -> Selection {
+        Selection::of(&self.selected)
     }
 }
 

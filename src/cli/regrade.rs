@@ -52,7 +52,7 @@ pub(super) struct Results {
 
 pub fn run(arguments: Arguments) -> Result<u8> {
     let Arguments { paths, output, baseline, gates, knowledge, plan_at, shard } = arguments;
-    let (gates, knowledge) = (gates.list(), knowledge.read()?);
+    let (selection, knowledge) = (gates.selection(), knowledge.read()?);
     process::prepare_for_corpus()?;
     let baseline = baseline.as_deref().map(Baseline::read).transpose()?;
     let corpus = find(&paths, Some(&output.folder))?;
@@ -62,7 +62,9 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     output::prepare(&output.folder)?;
     let bar = progress(corpus.instances.iter().filter(|it| shard.holds(&it.key)).count());
     let regraded =
-        regrade(corpus, &Options { gates, knowledge, plan_at, shard, baseline }, || bar.inc(1))?;
+        regrade(corpus, &Options { selection, knowledge, plan_at, shard, baseline }, || {
+            bar.inc(1)
+        })?;
     drop(bar);
     output.finish(&regraded)
 }

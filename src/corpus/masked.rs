@@ -12,7 +12,8 @@ pub fn withhold_new_verdicts(record: &mut Record, alteration: &str) {
     let is_faithful =
         !stored.is_empty() && gates.iter().all(|(id, it)| is_borne_out(id, it) != Some(false));
     for (gate, graded) in gates {
-        if !is_borne_out(gate, graded).unwrap_or(is_faithful) {
+        // Having nothing to judge follows from the plan alone.
+        if !is_borne_out(gate, graded).unwrap_or(is_faithful || !graded.counted) {
             let detail = format!(
                 "the archived workspace {alteration}, and does not give the verdict that the run gave the real files"
             );

@@ -79,6 +79,7 @@ fn difference(a: &Summary, b: &Summary) -> Option<&'static str> {
         (a.shard.count != b.shard.count, "number of shards"),
         (a.setup.grader != b.setup.grader, "grader's version"),
         (a.setup.gates != b.setup.gates, "--gate"),
+        (a.setup.default_gates != b.setup.default_gates, "--gate"),
         (a.setup.knowledge != b.setup.knowledge, "--knowledge"),
         (a.setup.plan_at != b.setup.plan_at, "--plan-at"),
         (a.setup.baseline != b.setup.baseline, "--baseline"),

@@ -13,12 +13,12 @@ use super::read::{Evidence, Need, Reading, promise_otherwise};
 use super::record::{GRADER_VERSION, Graded, Key, Record, SCHEMA_VERSION, Status};
 use super::regraded::{PlanAt, Regraded, Setup};
 use super::shard::{Shard, digest};
-use crate::gates::{ApprovedPlan, Gate, Grader, Verdict};
+use crate::gates::{ApprovedPlan, Gate, Grader, Selection, Verdict};
 use crate::knowledge::Knowledge;
 use crate::workspace::{PLAN_PATH, Sight, Workspace};
 
 pub struct Options {
-    pub gates: Vec<Gate>,
+    pub selection: Selection,
     pub knowledge: Knowledge,
     pub plan_at: PlanAt,
     pub shard: Shard,
@@ -28,10 +28,11 @@ pub struct Options {
 /// Grades the shard's share of the corpus. `tick` is called after each.
 pub fn regrade(corpus: Corpus, options: &Options, tick: impl Fn() + Sync) -> Result<Regraded> {
     let Corpus { instances, empty_runs, .. } = corpus;
-    let Options { ref gates, knowledge, plan_at, shard, ref baseline } = *options;
+    let Options { ref selection, knowledge, plan_at, shard, ref baseline } = *options;
     let setup = Setup {
         grader: GRADER_VERSION.into(),
-        gates: gates.iter().map(|gate| gate.id().to_owned()).collect(),
+        gates: selection.ids(),
+        default_gates: selection.is_default,
         knowledge: knowledge.digest().map(String::from),
         plan_at,
         baseline: baseline.as_ref().map(|baseline| baseline.digest),
@@ -62,7 +63,8 @@ pub fn regrade(corpus: Corpus, options: &Options, tick: impl Fn() + Sync) -> Res
 }
 
 fn grade(key: &Key, reading: &mut Reading, options: &Options) -> Record {
-    let Options { ref gates, knowledge, plan_at, .. } = *options;
+    let Options { ref selection, knowledge, plan_at, .. } = *options;
+    let gates = &selection.gates;
     let observations = std::mem::take(&mut reading.observations).into_iter();
     let ours =
         observations.filter(|observation| gates.iter().any(|gate| gate.id() == observation.gate));
@@ -80,8 +82,9 @@ fn grade(key: &Key, reading: &mut Reading, options: &Options) -> Record {
         stored: ours.map(|observation| (observation.gate, observation.stored)).collect(),
         changes: None,
     };
-    let by_gate = |verdict: &dyn Fn(Gate) -> Graded| {
-        gates.iter().map(|&gate| (gate.id().into(), verdict(gate))).collect()
+    let by_gate = |verdict: &dyn Fn(Gate) -> Verdict| {
+        let graded = |gate| Graded::among(selection, &verdict(gate));
+        gates.iter().map(|&gate| (gate.id().into(), graded(gate))).collect()
     };
     match (&reading.obstacle, &reading.evidence) {
         (Some((status, cause)), _) => {
@@ -91,7 +94,7 @@ fn grade(key: &Key, reading: &mut Reading, options: &Options) -> Record {
         (None, Evidence::None | Evidence::Unread) => record.status = Status::NoEvidence,
         (None, Evidence::Unstaged) => {
             let error = Verdict::Error("the workspace is empty, so it was never staged".into());
-            record.gates = by_gate(&|_| Graded::from(&error));
+            record.gates = by_gate(&|_| error.clone());
         }
         (None, Evidence::Tree(workspace)) => {
             if workspace.sight() != Sight::Whole {
@@ -99,7 +102,7 @@ fn grade(key: &Key, reading: &mut Reading, options: &Options) -> Record {
             }
             record.plan_changed = plan_changed(reading, workspace);
             let grader = Grader::new(workspace, knowledge, plan(reading, plan_at));
-            record.gates = by_gate(&|gate| Graded::from(&grader.verdict(gate)));
+            record.gates = by_gate(&|gate| grader.verdict(gate));
             if let Some(alteration) = reading.alteration {
                 withhold_new_verdicts(&mut record, alteration);
             }

@@ -1,5 +1,7 @@
 //! What a regrade or a merge gives, and how it was set up.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 use super::record::{Key, Record};
@@ -27,6 +29,9 @@ pub struct Setup {
     /// The ids of the gates.
     #[serde(default = "first_gates")]
     pub gates: Vec<String>,
+    /// Whether they judged because none was asked for by name.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub default_gates: bool,
     /// The SHA-256 of the user's knowledge, if there was any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub knowledge: Option<String>,

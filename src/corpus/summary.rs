@@ -48,9 +48,12 @@ pub struct Tally {
     pub not_applicable: usize,
     pub error: usize,
     pub not_graded: usize,
+    /// Instances that gave the gate nothing to judge, unless `--gate` named it. They are in no rate.
+    #[serde(default)]
+    pub out_of_scope: usize,
     /// Passes among passes and failures.
     pub of_judged: Option<Rate>,
-    /// Passes among all instances, graded or not.
+    /// Passes among all other instances, graded or not.
     pub of_all: Option<Rate>,
 }
 
@@ -75,7 +78,8 @@ impl Summary {
         for record in records {
             *statuses.entry(record.status).or_default() += 1;
             by_model.entry(group(record, &mixed_agents)).or_default().push(record);
-            let own: BTreeSet<_> = record.gates.values().flat_map(|graded| &graded.codes).collect();
+            let counted = record.gates.values().filter(|graded| graded.counted);
+            let own: BTreeSet<_> = counted.flat_map(|graded| &graded.codes).collect();
             own.into_iter().for_each(|code| *codes.entry(code.clone()).or_default() += 1);
         }
         let models = by_model.into_iter().map(|(model, records)| (model, tallies(gates, &records)));
@@ -134,7 +138,9 @@ fn tallies(gates: &[String], records: &[&Record]) -> BTreeMap<String, Tally> {
     let tally = |gate: &String| {
         let mut tally = Tally::default();
         for record in records {
-            *match record.gates.get(gate).map(|graded| graded.verdict) {
+            let graded = record.gates.get(gate);
+            *match graded.map(|graded| graded.verdict) {
+                _ if graded.is_some_and(|graded| !graded.counted) => &mut tally.out_of_scope,
                 Some(Outcome::Pass) => &mut tally.pass,
                 Some(Outcome::Fail) => &mut tally.fail,
                 Some(Outcome::NotApplicable) => &mut tally.not_applicable,
@@ -143,7 +149,7 @@ fn tallies(gates: &[String], records: &[&Record]) -> BTreeMap<String, Tally> {
             } += 1;
         }
         tally.of_judged = Rate::new(tally.pass, tally.pass + tally.fail);
-        tally.of_all = Rate::new(tally.pass, records.len());
+        tally.of_all = Rate::new(tally.pass, records.len() - tally.out_of_scope);
         (gate.clone(), tally)
     };
     gates.iter().map(tally).collect()

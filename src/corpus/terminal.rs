@@ -20,13 +20,20 @@ pub fn regrade(summary: &Summary, records: &[Record], folder: &Path) -> String {
     let mut lines =
         vec![format!("{}{instances}: {statuses}", shard.unwrap_or_default()), String::new()];
 
-    let header = "gate,pass,fail,not applicable,grader error,not graded,of judged,of all";
+    let header =
+        "gate,pass,fail,not applicable,grader error,not graded,out of scope,of judged,of all";
     lines.extend(table(
         header,
         1,
         summary.gates.iter().map(|(gate, tally)| {
-            let counts =
-                [tally.pass, tally.fail, tally.not_applicable, tally.error, tally.not_graded];
+            let counts = [
+                tally.pass,
+                tally.fail,
+                tally.not_applicable,
+                tally.error,
+                tally.not_graded,
+                tally.out_of_scope,
+            ];
             let rates = [tally.of_judged, tally.of_all].map(percent);
             [gate.clone()].into_iter().chain(counts.map(|n| n.to_string())).chain(rates).collect()
         }),

@@ -1,7 +1,7 @@
 //! What the codes mean: for `fidelity explain`, and as the reference page.
 
 use super::layout::{BOLD, DIM, PLAIN, paint, paragraph, table};
-use crate::gates::{Explanation, Gate, explanations};
+use crate::gates::{Class, Explanation, Gate, explanations};
 
 fn gates(code: &Explanation) -> String {
     let own = Gate::ALL.iter().filter(|gate| gate.explanation(code.id).is_some());
@@ -10,7 +10,11 @@ fn gates(code: &Explanation) -> String {
 }
 
 fn outcome(code: &Explanation) -> &'static str {
-    if code.class.is_some() { "no opinion (exit 3)" } else { "failure (exit 1)" }
+    match code.class {
+        None => "failure (exit 1)",
+        Some(Class::CoverageGap) => "no opinion (exit 3)",
+        Some(Class::OutOfScope) => "out of scope",
+    }
 }
 
 /// The code with this name, in any letter case and with any separators.

@@ -3,9 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Verdicts;
 use super::wire::{FindingJson, Graded, Outcome};
-use crate::gates::{Gate, exit_code};
+use super::{Answer, Verdicts};
 use crate::text::printable;
 
 /// The output of `fidelity check --format json`.
@@ -15,7 +14,8 @@ pub struct CheckJson {
     /// Rises when a field is removed or changes its meaning. New fields may appear in any version.
     #[schemars(extend("const" = 1))]
     pub schema_version: u32,
-    /// 1 if a gate failed, else 3 if one had no opinion or could not run, else 0.
+    /// 1 if a gate failed, else 3 if one had no opinion or could not run, else 0. Only
+    /// `counted` gates decide it.
     pub exit_code: u8,
     pub gates: Vec<GateJson>,
 }
@@ -28,6 +28,8 @@ pub struct GateJson {
     pub gate: &'static str,
     #[schemars(extend("enum" = ["PASS", "FAIL", "NOT_APPLICABLE", "ERROR"]))]
     pub verdict: &'static str,
+    /// False for a gate that is `outOfScope` and was not named by `--gate`.
+    pub counted: bool,
     /// Empty unless the verdict is `FAIL`.
     pub findings: Vec<FindingJson>,
     /// Null unless the verdict is `NOT_APPLICABLE`.
@@ -39,7 +41,8 @@ pub struct GateJson {
 /// Why a gate has no opinion.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct NotApplicableJson {
-    /// `coverageGap`: the gate should judge this and cannot.
+    /// `coverageGap`: the gate should judge this and cannot. `outOfScope`: the plan gives it
+    /// nothing to judge.
     pub class: &'static str,
     /// `fidelity explain REASON` says what it means.
     pub reason: &'static str,
@@ -50,17 +53,15 @@ impl From<&Verdicts> for CheckJson {
     fn from(verdicts: &Verdicts) -> Self {
         Self {
             schema_version: 1,
-            exit_code: exit_code(verdicts.iter().map(|(_, verdict)| verdict)),
-            gates: verdicts
-                .iter()
-                .map(|(gate, verdict)| GateJson::new(*gate, verdict.into()))
-                .collect(),
+            exit_code: verdicts.exit_code(),
+            gates: verdicts.all().iter().map(GateJson::new).collect(),
         }
     }
 }
 
 impl GateJson {
-    fn new(gate: Gate, graded: Graded) -> Self {
+    fn new(answer: &Answer) -> Self {
+        let (gate, graded) = (answer.gate, Graded::from(&answer.verdict));
         let reason = graded.reason().and_then(|id| gate.explanation(id));
         let Graded { verdict, findings, detail, .. } = graded;
         let error = detail.as_ref().filter(|_| verdict == Outcome::Error);
@@ -72,7 +73,14 @@ impl GateJson {
                 detail: detail?,
             })
         });
-        Self { gate: gate.id(), verdict: verdict.label(), findings, not_applicable, error }
+        Self {
+            gate: gate.id(),
+            verdict: verdict.label(),
+            counted: answer.is_counted,
+            findings,
+            not_applicable,
+            error,
+        }
     }
 }
 

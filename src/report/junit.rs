@@ -1,4 +1,4 @@
-//! JUnit XML: a test case for each gate.
+//! JUnit XML: a test case for each gate that counts.
 
 use std::io;
 
@@ -7,7 +7,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::Verdicts;
 use super::markers::finding_line;
-use crate::gates::{Gate, Verdict};
+use crate::gates::{Class, Gate, Verdict};
 use crate::text::printable;
 
 type Xml = Writer<Vec<u8>>;
@@ -44,19 +44,35 @@ pub fn render(verdicts: &Verdicts) -> String {
 }
 
 fn write_suites(xml: &mut Xml, verdicts: &Verdicts) -> io::Result<()> {
-    let problems = || verdicts.iter().filter_map(|(_, verdict)| problem(verdict));
+    let problems = || verdicts.counted().filter_map(|answer| problem(&answer.verdict));
     let count = |element| problems().filter(|problem| problem.element == element).count();
-    let [tests, failures, errors] =
-        [verdicts.len(), count("failure"), count("error")].map(|count| count.to_string());
+    let [tests, failures, errors] = [verdicts.counted().count(), count("failure"), count("error")]
+        .map(|count| count.to_string());
     let totals =
         [("name", "fidelity"), ("tests", &tests), ("failures", &failures), ("errors", &errors)];
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     xml.create_element("testsuites").with_attributes(totals).write_inner_content(|xml| {
         let suite = xml.create_element("testsuite").with_attributes(totals);
         let cases = |xml: &mut Xml| {
-            verdicts.iter().try_for_each(|(gate, verdict)| write_case(xml, *gate, verdict))
+            write_uncounted(xml, verdicts)?;
+            verdicts.counted().try_for_each(|it| write_case(xml, it.gate, &it.verdict))
         };
         suite.write_inner_content(cases).map(drop)
+    })?;
+    Ok(())
+}
+
+/// As properties of the suite, since any test case would move a pass rate, even a skipped one.
+fn write_uncounted(xml: &mut Xml, verdicts: &Verdicts) -> io::Result<()> {
+    let uncounted = Vec::from_iter(verdicts.all().iter().filter(|answer| !answer.is_counted));
+    if uncounted.is_empty() {
+        return Ok(());
+    }
+    xml.create_element("properties").write_inner_content(|xml| {
+        uncounted.iter().try_for_each(|answer| {
+            let property = [("name", answer.gate.id()), ("value", Class::OutOfScope.id())];
+            xml.create_element("property").with_attributes(property).write_empty().map(drop)
+        })
     })?;
     Ok(())
 }

@@ -13,4 +13,4 @@ pub mod vally;
 mod verdicts;
 pub mod wire;
 
-pub use verdicts::Verdicts;
+pub use verdicts::{Answer, Verdicts};

@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
 use super::Verdicts;
-use crate::gates::{Explanation, Finding, Gate, Quote, Verdict, exit_code, explanations};
+use crate::gates::{Explanation, Finding, Gate, Quote, Verdict, explanations};
 use crate::text::printable;
 
 const SCHEMA: &str =
@@ -22,18 +22,27 @@ pub struct Paths<'a> {
 pub fn render(verdicts: &Verdicts, paths: Paths) -> String {
     let mut results = Vec::new();
     let mut notifications = Vec::new();
-    for (gate, verdict) in verdicts {
+    for answer in verdicts.all() {
+        let gate = answer.gate;
         let mut notify = |level: &str, text: String| {
             let text = format!("{} {text}", gate.id());
             notifications.push(json!({ "level": level, "message": message(&text) }));
         };
-        match verdict {
+        match &answer.verdict {
             Verdict::Pass => {}
-            Verdict::Fail(findings) => {
-                results.extend(findings.iter().map(|finding| failure(*gate, finding, paths)));
+            Verdict::Fail(_) => {
+                // A result becomes an alert, and one cause deserves one.
+                let findings = verdicts.new_findings(answer).into_iter();
+                results.extend(findings.map(|finding| failure(gate, finding, paths)));
+            }
+            Verdict::NotApplicable(abstention) if !answer.is_counted => {
+                notify("note", format!("is out of scope: {}", abstention.detail));
             }
             Verdict::NotApplicable(abstention) => {
                 notify("warning", format!("has no opinion: {}", abstention.detail));
+                if verdicts.is_repeat(answer) {
+                    continue;
+                }
                 // `open` is SARIF's word for too little information to decide.
                 results.push(json!({
                     "ruleId": abstention.reason.id(),
@@ -53,8 +62,8 @@ pub fn render(verdicts: &Verdicts, paths: Paths) -> String {
         "rules": explanations().map(rule).collect::<Vec<_>>(),
     });
     let invocation = json!({
-        "executionSuccessful": notifications.is_empty(),
-        "exitCode": exit_code(verdicts.iter().map(|(_, verdict)| verdict)),
+        "executionSuccessful": notifications.iter().all(|it| it["level"] == "note"),
+        "exitCode": verdicts.exit_code(),
         "toolExecutionNotifications": notifications,
     });
     super::json::render(&json!({

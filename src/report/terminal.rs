@@ -3,24 +3,18 @@
 use std::collections::HashMap;
 
 use super::layout::{BAD, BOLD, DIM, GOOD, PLAIN, UNSURE, paint, paragraph, table};
-use super::{Verdicts, snippets};
+use super::{Answer, Verdicts, snippets};
 use crate::gates::{Finding, Grader, Mark, Row, Verdict};
 use crate::text::printable;
 
 /// With no `grader`, as when the workspace cannot be opened, there is no table.
 pub fn render(grader: Option<&Grader>, verdicts: &Verdicts, width: usize) -> String {
     let mut blocks = Vec::from_iter(grader.and_then(|grader| overview(grader, verdicts, width)));
-    // What several gates say, such as that there is no plan, is said once.
-    let mut said: Vec<&Verdict> = Vec::new();
-    for (_, verdict) in verdicts {
-        let is_new = |found: &&Finding| {
-            !said.iter().flat_map(|it| it.findings()).any(|other| found.repeats(other))
-        };
-        blocks.extend(verdict.findings().iter().filter(is_new).map(|found| finding(found, width)));
-        if !said.contains(&verdict) {
-            blocks.extend(lack_of_verdict(verdict, width));
+    for answer in verdicts.counted() {
+        blocks.extend(verdicts.new_findings(answer).into_iter().map(|it| finding(it, width)));
+        if !verdicts.is_repeat(answer) {
+            blocks.extend(lack_of_verdict(&answer.verdict, width));
         }
-        said.push(verdict);
     }
     blocks.push(summary(verdicts, width));
     blocks.join("\n")
@@ -28,7 +22,7 @@ pub fn render(grader: Option<&Grader>, verdicts: &Verdicts, width: usize) -> Str
 
 fn overview(grader: &Grader, verdicts: &Verdicts, width: usize) -> Option<String> {
     let (mut compared, mut places) = (Vec::<Row>::new(), HashMap::<String, usize>::new());
-    for (gate, verdict) in verdicts {
+    for Answer { gate, verdict, .. } in verdicts.counted() {
         let earlier = compared.len();
         for row in grader.rows(*gate, verdict) {
             // A later gate may find that what is there is not used.
@@ -86,15 +80,29 @@ fn lack_of_verdict(verdict: &Verdict, width: usize) -> Option<String> {
 }
 
 fn summary(verdicts: &Verdicts, width: usize) -> String {
-    let rows = verdicts.iter().map(|(gate, verdict)| {
+    let rows = verdicts.all().iter().map(|answer| {
+        let Answer { gate, verdict, is_counted } = answer;
         let (style, note) = match verdict {
             Verdict::Pass => (GOOD, gate.title().to_owned()),
-            Verdict::Fail(findings) if findings.len() == 1 => (BAD, "1 finding".to_owned()),
-            Verdict::Fail(findings) => (BAD, format!("{} findings", findings.len())),
+            Verdict::Fail(all) => (BAD, tally(all.len(), verdicts.new_findings(answer).len())),
+            Verdict::NotApplicable(why) if !is_counted => {
+                (DIM, format!("out of scope: {}", why.detail))
+            }
             Verdict::NotApplicable(_) => (UNSURE, "neither a pass nor a failure".to_owned()),
             Verdict::Error(_) => (BAD, "could not run".to_owned()),
         };
-        [(style, verdict.label().to_owned()), (BOLD, gate.id().to_owned()), (DIM, note)]
+        let (label, name) = if *is_counted { (verdict.label(), BOLD) } else { ("-", DIM) };
+        [(style, label.to_owned()), (name, gate.id().to_owned()), (DIM, note)]
     });
     table(&rows.collect::<Vec<_>>(), width)
+}
+
+/// Says why fewer findings are shown than the gate has.
+fn tally(all: usize, shown: usize) -> String {
+    let findings = if all == 1 { "1 finding".to_owned() } else { format!("{all} findings") };
+    match all - shown {
+        0 => findings,
+        _ if shown == 0 => format!("{findings}, shown under another gate"),
+        folded => format!("{findings}, {folded} shown under another gate"),
+    }
 }

@@ -3,13 +3,14 @@
 use serde_json::json;
 
 use super::{Verdicts, json, markers};
-use crate::gates::{EXIT_NO_VERDICT, exit_code};
+use crate::gates::EXIT_NO_VERDICT;
 
 /// No opinion is the grader's `error`: never a pass, and told apart from the agent's failure.
 pub fn render(verdicts: &Verdicts) -> String {
-    let code = exit_code(verdicts.iter().map(|(_, verdict)| verdict));
-    let gates = Vec::from_iter(verdicts.iter().map(|(gate, _)| gate.id()));
-    let evidence = verdicts.iter().map(|(gate, it)| markers::render(*gate, it, "there is no plan"));
+    let code = verdicts.exit_code();
+    let gates = Vec::from_iter(verdicts.all().iter().map(|it| it.gate.id()));
+    let evidence =
+        verdicts.all().iter().map(|it| markers::render(it.gate, &it.verdict, "there is no plan"));
     json::render(&json!({
         "name": gates.join(", "),
         "kind": "code",

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::gates::{Finding, Quote, Verdict};
+use crate::gates::{Finding, Quote, Selection, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -39,9 +39,26 @@ pub struct Graded {
     /// What stood in the way of a `NOT_APPLICABLE` or `ERROR`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// Present, and false, for a gate that is `outOfScope` and was not named by `--gate`. Such a
+    /// verdict is in no exit code or pass rate.
+    #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
+    pub counted: bool,
+}
+
+fn yes() -> bool {
+    true
 }
 
 impl Graded {
+    pub fn among(selection: &Selection, verdict: &Verdict) -> Self {
+        Self { counted: selection.counts(verdict), ..verdict.into() }
+    }
+
+    /// For people and for tallies, which must not take a gate that does not count for a gap.
+    pub fn label(&self) -> &'static str {
+        if self.counted { self.verdict.label() } else { "OUT_OF_SCOPE" }
+    }
+
     /// The code of the reason for having no opinion.
     pub fn reason(&self) -> Option<&str> {
         self.codes.first().filter(|_| self.verdict == Outcome::NotApplicable).map(String::as_str)
@@ -61,6 +78,7 @@ impl From<&Verdict> for Graded {
             codes: verdict.codes().into_iter().map(String::from).collect(),
             findings: verdict.findings().iter().map(FindingJson::from).collect(),
             detail,
+            counted: true,
         }
     }
 }

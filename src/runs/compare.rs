@@ -34,7 +34,7 @@ pub struct Column {
     pub runs: Vec<String>,
     /// The number of runs with each status.
     pub statuses: BTreeMap<&'static str, usize>,
-    /// For each gate, the number of finished runs with each verdict.
+    /// For each gate, the number of finished runs with each verdict, or `OUT_OF_SCOPE`.
     pub gates: BTreeMap<String, BTreeMap<String, usize>>,
     /// The number of finished runs with each code.
     pub codes: BTreeMap<String, usize>,
@@ -81,7 +81,7 @@ pub fn compare(catalog: &Catalog, ids: &[String]) -> Result<Comparison> {
         (!same_resources, "revisions and values"),
         (differ(|a, b| a.task.prompt == b.task.prompt), "prompt"),
         (differ(|a, b| a.task.plan == b.task.plan), "approved plan"),
-        (differ(|a, b| a.task.grading.gates == b.task.grading.gates), "gates"),
+        (differ(|a, b| a.task.grading.has_same_gates(&b.task.grading)), "gates"),
         (differ(|a, b| a.task.grading.knowledge == b.task.grading.knowledge), "knowledge"),
         (differ(|a, b| a.task.start == b.task.start), "starting files"),
         (differ(|a, b| a.task.env == b.task.env), "--env names"),
@@ -125,10 +125,11 @@ fn column(records: &[Record]) -> Column {
                 .gates
                 .entry(id.clone())
                 .or_default()
-                .entry(gate.verdict.label().to_owned())
+                .entry(gate.label().to_owned())
                 .or_default() += 1;
         }
-        for code in record.gates.values().flat_map(|gate| &gate.codes).collect::<HashSet<_>>() {
+        let counted = record.gates.values().filter(|gate| gate.counted);
+        for code in counted.flat_map(|gate| &gate.codes).collect::<HashSet<_>>() {
             *column.codes.entry(code.clone()).or_default() += 1;
         }
     }

@@ -26,15 +26,15 @@ pub fn grade(
         Err(WorkspaceError::Empty(_)) => (Workspace::default(), None),
         Err(error) => (Workspace::default(), Some(error.to_string())),
     };
-    let (gates, knowledge) = grading.load()?;
+    let (selection, knowledge) = grading.load()?;
     let approved = plan.map(|text| ApprovedPlan { path: PLAN_FILE.into(), text: text.into() });
     let grader = Grader::new(&workspace, knowledge, approved);
-    let judge = |gate: Gate| {
+    let judge = |&gate: &Gate| {
         let verdict = error.clone().map_or_else(|| grader.verdict(gate), Verdict::Error);
         let censor = Censor::new(mask, plan, &workspace, verdict.findings());
-        (gate.id().to_owned(), censor.verdict(Graded::from(&verdict)))
+        (gate.id().to_owned(), censor.verdict(Graded::among(&selection, &verdict)))
     };
-    Ok(gates.into_iter().map(judge).collect())
+    Ok(selection.gates.iter().map(judge).collect())
 }
 
 /// A gate shortens and blanks the lines that it quotes, which may leave half a secret that no mask

@@ -1,15 +1,20 @@
 //! What a run is graded by. It is pinned at submission, so nothing that happens later changes it.
 
+use std::ops::Not;
+
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::gates::{Gate, first_gates};
+use crate::gates::{Gate, Selection, first_gates};
 use crate::knowledge::{Knowledge, Source, digest_of};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grading {
     /// Their ids.
-    pub(super) gates: Vec<String>,
+    gates: Vec<String>,
+    /// Whether they judge because none was asked for by name.
+    #[serde(default, rename = "defaultGates", skip_serializing_if = "Not::not")]
+    is_default: bool,
     /// The text of each of the user's files.
     pub(super) knowledge: Vec<String>,
 }
@@ -17,14 +22,14 @@ pub struct Grading {
 /// That of a run from before these could be chosen.
 impl Default for Grading {
     fn default() -> Self {
-        Self { gates: first_gates(), knowledge: Vec::new() }
+        Self { gates: first_gates(), is_default: false, knowledge: Vec::new() }
     }
 }
 
 impl Grading {
-    pub fn new(gates: &[Gate], knowledge: Knowledge) -> Self {
-        let gates = gates.iter().map(|gate| gate.id().to_owned()).collect();
-        Self { gates, knowledge: Vec::new() }.with(knowledge)
+    pub fn new(selection: &Selection, knowledge: Knowledge) -> Self {
+        let (gates, is_default) = (selection.ids(), selection.is_default);
+        Self { gates, is_default, knowledge: Vec::new() }.with(knowledge)
     }
 
     pub(super) fn with(self, knowledge: Knowledge) -> Self {
@@ -32,12 +37,16 @@ impl Grading {
         Self { knowledge: texts.collect(), ..self }
     }
 
+    pub(super) fn has_same_gates(&self, other: &Self) -> bool {
+        self.gates == other.gates && self.is_default == other.is_default
+    }
+
     pub(super) fn knowledge_digest(&self) -> Option<String> {
         (!self.knowledge.is_empty()).then(|| digest_of(self.knowledge.iter().map(String::as_str)))
     }
 
     /// It fails where another release pinned what this one does not know.
-    pub(super) fn load(&self) -> Result<(Vec<Gate>, Knowledge)> {
+    pub(super) fn load(&self) -> Result<(Selection, Knowledge)> {
         let gate =
             |id: &String| Gate::from_id(id).with_context(|| format!("there is no gate {id}"));
         let source = |(text, number): (&String, usize)| Source {
@@ -45,6 +54,7 @@ impl Grading {
             text: text.clone(),
         };
         let sources = self.knowledge.iter().zip(1..).map(source).collect();
-        Ok((self.gates.iter().map(gate).collect::<Result<_>>()?, Knowledge::with_sources(sources)?))
+        let gates = self.gates.iter().map(gate).collect::<Result<_>>()?;
+        Ok((Selection { gates, is_default: self.is_default }, Knowledge::with_sources(sources)?))
     }
 }

@@ -223,10 +223,9 @@ impl Record {
         })
     }
 
-    /// The verdict of its gates together. Only a finished run has one.
+    /// The verdict of its gates that count. Only a finished run has one.
     pub fn verdict(&self) -> Option<&'static str> {
-        let is_given =
-            |label: &&str| self.gates.values().any(|gate| gate.verdict.label() == *label);
+        let is_given = |label: &&str| self.gates.values().any(|gate| gate.label() == *label);
         let gravest = ["FAIL", "ERROR", "NOT_APPLICABLE", "PASS"].into_iter().find(is_given);
         gravest.filter(|_| self.status == Status::Finished)
     }

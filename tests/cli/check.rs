@@ -1,6 +1,6 @@
-use fidelity::gates::{Gate, Grader, Verdict};
+use fidelity::gates::{Gate, Grader, Selection, Verdict};
 use fidelity::knowledge::Knowledge;
-use fidelity::report::terminal;
+use fidelity::report::{Verdicts, terminal};
 use fidelity::workspace::Case;
 use insta::assert_snapshot;
 use serde_json::json;
@@ -73,6 +73,25 @@ fn one_gate_can_be_chosen() {
 }
 
 #[test]
+fn one_cause_is_shown_once_and_json_keeps_every_finding() {
+    let project = Project::drifted();
+    let gates = ["--gate=service-fidelity", "--gate=datastore-fidelity", "--gate=usage-fidelity"];
+    let report = |format| project.fidelity(&[&["check", "--format", format], &gates[..]].concat());
+    for (format, is_whole) in [("text", false), ("sarif", false), ("json", true), ("junit", true)] {
+        let run = report(format);
+        let shown = match format {
+            "sarif" => run.json()["runs"][0]["results"].to_string(),
+            _ => run.stdout,
+        };
+        assert!(shown.contains("plannedDatastoreNotWired"), "{shown}");
+        assert_eq!(shown.contains("plannedDatastoreUnused"), is_whole, "{shown}");
+    }
+    assert!(report("text").stdout.ends_with("2 findings, shown under another gate\n"));
+    // With no other gate to report it, nothing is folded.
+    assert!(project.fidelity(&["check", gates[2]]).stdout.contains("plannedDatastoreUnused"));
+}
+
+#[test]
 fn a_failure_outranks_no_opinion() {
     let run = check(&Project::drifted().with(DB, "await import(process.env.DRIVER);"), "json");
     let verdicts = [0, 1].map(|index| run.json()["gates"][index]["verdict"].clone());
@@ -137,7 +156,8 @@ fn on_every_case_the_report_fits_and_the_table_agrees_with_the_verdict() {
         let (workspace, knowledge) = (case.workspace().unwrap(), Knowledge::default());
         let grader = Grader::new(&workspace, knowledge, None);
         for (gate, width) in Gate::ALL.iter().flat_map(|&gate| [(gate, 80), (gate, 100)]) {
-            let verdicts = [(gate, grader.verdict(gate))];
+            let verdict = grader.verdict(gate);
+            let verdicts = Verdicts::new(vec![(gate, verdict.clone())], &Selection::of(&[]));
             let styled = terminal::render(Some(&grader), &verdicts, width);
             let report = anstream::adapter::strip_str(&styled).to_string();
             let context = format!("{}\n{report}", file.path().display());
@@ -146,7 +166,7 @@ fn on_every_case_the_report_fits_and_the_table_agrees_with_the_verdict() {
                 report.lines().filter(|line| !line.contains("--> ") && !line.contains("::: "));
             assert!(lines.all(|line| textwrap::core::display_width(line) <= width), "{context}");
             let (is_broken, is_unknown) = (report.contains("\n  ✗ "), report.contains("\n  ? "));
-            match verdicts[0].1 {
+            match verdict {
                 Verdict::Pass => assert!(!is_broken && !is_unknown, "{context}"),
                 Verdict::Fail(_) => {}
                 _ => assert!(!is_broken, "{context}"),

@@ -8,6 +8,7 @@ mod generated;
 mod help;
 mod inspect;
 mod knowledge;
+mod out_of_scope;
 mod readme;
 mod support;
 mod vally;

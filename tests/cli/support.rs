@@ -11,6 +11,16 @@ pub const SERVICE: &str = env!("CARGO_BIN_EXE_service-fidelity");
 pub const DATASTORE: &str = env!("CARGO_BIN_EXE_datastore-fidelity");
 pub const PLAN: &str = ".azure/project-plan.md";
 pub const DB: &str = "services/api/src/db.ts";
+const POSTGRES: &str = "import pg from 'pg';
+export const db = new pg.Pool({ connectionString: process.env.DATABASE_URL });
+export const listTeas = () => db.query('SELECT id, name FROM teas');
+export const addOrder = (tea, email) => db.query('INSERT INTO orders VALUES ($1, $2)', [tea, email]);
+";
+const WORKER_MANIFEST: &str = r#"{ "scripts": { "start": "tsx index.ts" }, "dependencies": { "@azure/storage-queue": "^12" } }"#;
+const WORKER: &str = "import { QueueClient } from '@azure/storage-queue';
+const queue = new QueueClient(process.env.QUEUE_CONNECTION_STRING!, 'receipts');
+setInterval(async () => console.log(await queue.receiveMessages()), 1000);
+";
 
 pub struct Run {
     pub code: i32,
@@ -56,9 +66,9 @@ impl Project {
     /// The shop as it was planned.
     pub fn faithful() -> Self {
         Self::drifted()
-            .with(DB, "import pg from 'pg';\nexport const db = new pg.Pool();\n")
-            .with("services/worker/package.json", r#"{ "scripts": { "start": "tsx index.ts" } }"#)
-            .with("services/worker/index.ts", "setInterval(() => console.log('sent'), 1000);\n")
+            .with(DB, POSTGRES)
+            .with("services/worker/package.json", WORKER_MANIFEST)
+            .with("services/worker/index.ts", WORKER)
     }
 
     /// A project in an ecosystem that has no analyser.

@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use fidelity::gates::{Grader, Verdict, datastore, service};
+use fidelity::gates::{Gate, Grader, Verdict, datastore, service};
 use fidelity::knowledge::Knowledge;
 use fidelity::workspace::{Case, Workspace};
 
@@ -30,15 +30,26 @@ pub fn case(name: &str) -> Case {
     Case::parse(&std::fs::read_to_string(path).unwrap())
 }
 
+/// The verdicts on services and on stores.
 pub fn grade(workspace: &Workspace) -> [Verdict; 2] {
-    let knowledge = Knowledge::default();
-    let grader = Grader::new(workspace, knowledge, None);
+    let grader = Grader::new(workspace, Knowledge::default(), None);
     [service::GATE, datastore::GATE].map(|gate| grader.verdict(gate))
 }
 
-/// The verdicts on services and on stores, with their codes, such as `FAIL plannedServiceMissing`.
+/// The verdict of every gate.
+pub fn grade_all(workspace: &Workspace) -> Vec<Verdict> {
+    let grader = Grader::new(workspace, Knowledge::default(), None);
+    Gate::ALL.iter().map(|&gate| grader.verdict(gate)).collect()
+}
+
+/// A verdict with its codes, such as `FAIL plannedServiceMissing`.
+pub fn label(verdict: &Verdict) -> String {
+    [vec![verdict.label()], verdict.codes()].concat().join(" ")
+}
+
+/// The labels of the verdicts on services and on stores.
 pub fn outcome(workspace: &Workspace) -> [String; 2] {
-    grade(workspace).map(|verdict| [vec![verdict.label()], verdict.codes()].concat().join(" "))
+    grade(workspace).each_ref().map(label)
 }
 
 pub fn write(root: &Path, path: &str, bytes: impl AsRef<[u8]>) {

@@ -53,3 +53,27 @@ fn shards_must_agree_on_gates_and_knowledge() {
         scratch.refuses("merge 1 2 --output merged", &format!("differ in their {option}"));
     }
 }
+
+#[test]
+fn a_gate_with_nothing_to_judge_is_in_no_rate_unless_it_was_named() {
+    const USAGE: &str = "usage-fidelity";
+    let scratch = Scratch::new();
+    scratch.write_all("run/a", good());
+    scratch.write_all("run/b", with(good(), PLAN_PATH, "# Plan\n\nList items.\n"));
+    let tally = || {
+        let (summary, keys) = (scratch.summary(), ["pass", "notApplicable", "outOfScope"]);
+        let tally = &summary["gates"][USAGE];
+        json!([
+            keys.map(|key| &tally[key]),
+            tally["ofAll"]["rate"],
+            summary["codes"]["nothingPlanned"]
+        ])
+    };
+    let idle = &scratch.regrade("run")["run/b"]["gates"][USAGE];
+    assert_eq!((&*label(idle), &idle["counted"]), ("NOT_APPLICABLE nothingPlanned", &json!(false)));
+    assert_eq!(tally(), json!([[1, 0, 1], 1.0, null]));
+    scratch.assert_shards_agree("run");
+
+    scratch.regrade("run --gate usage-fidelity --baseline merged/results.jsonl --fail-on-change");
+    assert_eq!(tally(), json!([[1, 1, 0], 0.5, 1]));
+}

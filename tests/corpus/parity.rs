@@ -1,8 +1,9 @@
-//! Every case gets the verdict of the gate binaries, however it is archived.
+//! Every case gets the verdict of each gate's process, however it is archived.
 
 use std::path::Path;
 use std::process::Command;
 
+use fidelity::gates::Gate;
 use fidelity::workspace::{Case, path};
 
 use crate::support::*;
@@ -18,9 +19,10 @@ fn cases() -> Vec<(String, Tree)> {
     cases.enumerate().map(read).filter(|(_, tree)| !tree.is_empty()).collect()
 }
 
-fn binary_label(binary: &str, workspace: &Path) -> String {
-    let text =
-        String::from_utf8(Command::new(binary).arg(workspace).output().unwrap().stderr).unwrap();
+fn process_label(gate: &str, workspace: &Path) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_fidelity"));
+    let output = command.args(["gate", gate]).arg(workspace).output().unwrap();
+    let text = String::from_utf8(output.stderr).unwrap();
     let verdict = text.trim_start_matches("GRADER ").split([':', ' ']).next().unwrap();
     let codes = text.lines().filter_map(|line| line.strip_prefix("  • [")?.split(']').next());
     let reason = text.split(' ').find_map(|word| word.strip_prefix("reason="));
@@ -29,7 +31,7 @@ fn binary_label(binary: &str, workspace: &Path) -> String {
 }
 
 #[test]
-fn archives_get_the_verdicts_of_the_gate_binaries() {
+fn archives_get_the_verdicts_of_the_gate_processes() {
     let (scratch, cases) = (Scratch::new(), cases());
     assert!(cases.len() > 100);
     let packed = |pack: &dyn Fn(Tree) -> Output| -> Vec<_> {
@@ -50,18 +52,19 @@ fn archives_get_the_verdicts_of_the_gate_binaries() {
 
     let records = scratch.regrade("runs");
     assert_eq!(records.len(), cases.len() * 5);
-    let binaries =
-        [env!("CARGO_BIN_EXE_service-fidelity"), env!("CARGO_BIN_EXE_datastore-fidelity")];
     let mut wrong = Vec::new();
     for (name, tree) in &cases {
-        let expected = binaries
-            .map(|binary| binary_label(binary, &scratch.path(&format!("runs/folders/{name}"))));
-        for form in ["snapshots", "patches", "zipped", "tarred", "folders"] {
-            let found = labels(&records[&format!("{form}/{name}")]);
-            for (gate, (found, expected)) in found.iter().zip(&expected).enumerate() {
+        for gate in Gate::ALL.iter().map(|gate| gate.id()) {
+            let expected = process_label(gate, &scratch.path(&format!("runs/folders/{name}")));
+            for form in ["snapshots", "patches", "zipped", "tarred", "folders"] {
+                let found = label(&records[&format!("{form}/{name}")]["gates"][gate]);
                 let has_plan = tree.iter().any(|(path, _)| path == PLAN_PATH);
+                let could_be_mended = match gate {
+                    DATASTORE => expected.contains("NotWired"),
+                    _ => expected.starts_with("FAIL"),
+                };
                 let rests_on_settings =
-                    gate == 1 && (expected.contains("NotWired") || !tree.iter().all(is_tracked));
+                    gate != SERVICE && (could_be_mended || !tree.iter().all(is_tracked));
                 let may_abstain = form == "patches" && (rests_on_settings || !has_plan);
                 // Of several findings, those that an ignored file could mend are left out.
                 let is_part = found.starts_with("FAIL")
@@ -69,7 +72,7 @@ fn archives_get_the_verdicts_of_the_gate_binaries() {
                 let is_excused =
                     may_abstain && (found == "NOT_APPLICABLE incompleteEvidence" || is_part);
                 if found != expected && !is_excused {
-                    wrong.push(format!("{form}/{name}: {found}, not {expected}"));
+                    wrong.push(format!("{form}/{name}: {gate} {found}, not {expected}"));
                 }
             }
         }

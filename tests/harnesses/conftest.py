@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 INTEGRATIONS = ROOT / "integrations"
+# Those that are programs of their own.
 GATES = ["service-fidelity", "datastore-fidelity"]
 FIXTURES = {"PASS": "go-parcels", "FAIL": "drifted-shop", "NOT_APPLICABLE": "elixir-polls"}
 # The plan of another project, which the passing one does not keep.
@@ -41,3 +42,14 @@ def workspace(request, tmp_path):
 @pytest.fixture
 def passing(tmp_path):
     return stage("PASS", tmp_path)
+
+
+@pytest.fixture
+def unused(tmp_path):
+    """Its store is wired and never used, which the first two gates let pass."""
+    path = tmp_path / "my workspace"
+    (path / ".azure").mkdir(parents=True)
+    (path / ".azure/project-plan.md").write_text("- Backend: Python\n- Database: PostgreSQL\n")
+    (path / "requirements.txt").write_text("flask\npsycopg\n")
+    (path / "app.py").write_text("import flask, psycopg\nflask.Flask(__name__).run()\n")
+    return Workspace("FAIL", path)

@@ -25,7 +25,7 @@ def evaluate(spec, workspace):
 
 
 def test_the_report_tells_no_opinion_from_a_failure(workspace):
-    for gate, result in zip(GATES, evaluate(SPEC, workspace), strict=True):
+    for gate, result in zip([*GATES, GATES[0]], evaluate(SPEC, workspace), strict=True):
         assert result["score"] == (workspace.verdict == "PASS")
         assert result["status"] == ("error" if workspace.exit_code == 3 else "success")
         assert workspace.verdict in result["evidence"] and f"gate={gate}" in result["evidence"]
@@ -33,8 +33,9 @@ def test_the_report_tells_no_opinion_from_a_failure(workspace):
 
 def test_the_gates_work_as_plain_programs(workspace, tmp_path):
     spec = yaml.safe_load(SPEC.read_text())
-    for grader in spec["stimuli"][0]["graders"]:
-        grader["config"] = {"program": grader["name"]}
+    spec["stimuli"][0]["graders"] = [
+        {"type": "program", "name": gate, "config": {"program": gate}} for gate in GATES
+    ]
     (tmp_path / "eval.yaml").write_text(yaml.safe_dump(spec))
     results = evaluate(tmp_path / "eval.yaml", workspace)
     assert [result["metadata"]["exit_code"] for result in results] == [workspace.exit_code] * 2
@@ -44,4 +45,8 @@ def test_one_gates_pass_does_not_carry_the_other(passing):
     store = passing.path / "api/store.go"
     store.write_text("package main\n")
     results = evaluate(SPEC, Workspace("FAIL", passing.path))
-    assert [result["passed"] for result in results] == [True, False]
+    assert [result["passed"] for result in results] == [True, False, False]
+
+
+def test_the_further_gates_are_on(unused):
+    assert [result["passed"] for result in evaluate(SPEC, unused)] == [True, True, False]

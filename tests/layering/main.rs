@@ -32,9 +32,10 @@ const ORDER: [&str; 17] = [
 ];
 
 /// All that `survey` and `gates` may use from other crates. No parser is among them.
-const PLUMBING: [&str; 9] = [
+const PLUMBING: [&str; 10] = [
     "std",
     "compact_str",
+    "foldhash",
     "rayon",
     "schemars",
     "serde",

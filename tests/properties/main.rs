@@ -32,8 +32,9 @@ const MANIFESTS: [&str; 14] = [
     "Dockerfile",
 ];
 
-fn outcome(files: &[(String, String)]) -> [String; 2] {
-    common::outcome(&Case { files: files.to_vec(), ..Case::default() }.workspace().unwrap())
+fn outcome(files: &[(String, String)]) -> Vec<String> {
+    let workspace = Case { files: files.to_vec(), ..Case::default() }.workspace().unwrap();
+    common::grade_all(&workspace).iter().map(common::label).collect()
 }
 
 /// A line that would wire a store that no case plans.
@@ -62,9 +63,9 @@ proptest! {
         }
         let scratch = tempfile::tempdir().unwrap();
         common::stage(&shuffled, &scratch.path().join(&root));
-        let expected = common::grade(&case.workspace().unwrap());
-        prop_assert_eq!(&common::grade(&Workspace::open(&scratch.path().join(&root)).unwrap()), &expected, "{}", name);
-        prop_assert_eq!(&common::grade(&shuffled.workspace().unwrap()), &expected, "{}", name);
+        let expected = common::grade_all(&case.workspace().unwrap());
+        prop_assert_eq!(&common::grade_all(&Workspace::open(&scratch.path().join(&root)).unwrap()), &expected, "{}", name);
+        prop_assert_eq!(&common::grade_all(&shuffled.workspace().unwrap()), &expected, "{}", name);
     }
 
     #[test]
@@ -95,7 +96,7 @@ proptest! {
             let others = pick.get(&CASES).1.files.iter().filter(|(path, _)| path != target);
             let files = others.map(|(path, text)| (path.clone(), Content::from(text.as_str())));
             let workspace = Workspace::from_files(files.chain([(target.to_owned(), Content::Bytes(bytes.clone()))])).unwrap();
-            prop_assert!(common::grade(&workspace).iter().all(|verdict| verdict.label() != "ERROR"));
+            prop_assert!(common::grade_all(&workspace).iter().all(|verdict| verdict.label() != "ERROR"));
         }
     }
 
@@ -108,7 +109,7 @@ proptest! {
             let at = text.floor_char_boundary(at.index(text.len() + 1));
             text.replace_range(at..if *is_truncated && at % 4 == 0 { text.len() } else { at }, &noise);
         }
-        let verdicts = common::grade(&Case { files, ..Case::default() }.workspace().unwrap());
+        let verdicts = common::grade_all(&Case { files, ..Case::default() }.workspace().unwrap());
         prop_assert!(verdicts.iter().all(|verdict| verdict.label() != "ERROR"), "{}: {:?}", name, verdicts);
     }
 }

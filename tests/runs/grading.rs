@@ -54,3 +54,29 @@ fn a_mistake_in_the_knowledge_starts_no_run() {
     lab.write("shop.toml", DRIVER.replace("postgres", "postgress"));
     lab.rejects("run submit --knowledge shop.toml -- true", &["shop.toml:4: "]);
 }
+
+#[test]
+fn a_gate_with_nothing_to_judge_counts_only_if_it_was_named() {
+    const USAGE: &str = "usage-fidelity";
+    let lab = lab();
+    lab.write("plan.md", "# Plan\n\nSell tea.\n");
+    let default = lab.run("finished", &format!("--plan plan.md -- {BUILD}"));
+    let named = lab.run("finished", &format!("--plan plan.md --gate {USAGE} -- {BUILD}"));
+    for (record, counted, label, code) in
+        [(default, json!(false), "OUT_OF_SCOPE", 0), (named, Value::Null, "NOT_APPLICABLE", 3)]
+    {
+        let mut again = resubmit(&lab, &record, "");
+        assert_eq!(again["gates"], record["gates"]);
+        assert_eq!(again["gates"][USAGE]["counted"], counted);
+        let column = &lab.json(&format!("run compare {}", id(&record)))["columns"][0];
+        assert_eq!(column["gates"][USAGE], json!({ label: 1 }));
+        assert_eq!(column["codes"]["nothingPlanned"].is_null(), code == 0);
+
+        let others = again["gates"].as_object_mut().unwrap().iter_mut();
+        others.filter(|(id, _)| *id != USAGE).for_each(|(_, it)| it["verdict"] = json!("PASS"));
+        assert_eq!(fidelity::runs::exit_code(&[serde_json::from_value(again).unwrap()]), code);
+    }
+    let health = lab.json("health store/runs");
+    let gate = health["gates"].as_array().unwrap().iter().find(|it| it["gate"] == USAGE).unwrap();
+    assert_eq!(json!([gate["verdict"], gate["outOfScope"]]), json!(["always-not-applicable", 4]));
+}

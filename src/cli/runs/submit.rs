@@ -25,7 +25,7 @@ The agent's environment holds no parameter and no concealed name. This conceals 
 environment, not from the file system: the agent runs as you, in no sandbox.
 
 Exits 3 if the submission is rejected or a run is void or interrupted, else 1 if a gate failed,
-else 3 if one had no opinion, else 0.
+else 3 if one had no opinion, else 0. A gate with nothing to judge counts only if --gate names it.
 
 Example:
   fidelity run submit --resources postgres --resource-param postgres:DB=shop \\
@@ -110,7 +110,7 @@ impl Submit {
             plan: self.plan.as_deref().map(read_text).transpose()?,
             env,
             timeouts: Timeouts { phase: self.phase_timeout, agent: self.agent_timeout },
-            grading: Grading::new(&self.gates.list(), self.knowledge.read()?),
+            grading: Grading::new(&self.gates.selection(), self.knowledge.read()?),
             ..Task::default()
         };
         let request = Request {

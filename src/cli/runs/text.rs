@@ -31,7 +31,7 @@ pub fn outcome(record: &Record) -> String {
     }
     for (id, gate) in &record.gates {
         let detail = gate.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
-        lines.push(format!("  {} {id}{detail}", gate.verdict.label()));
+        lines.push(format!("  {} {id}{detail}", gate.label()));
         let findings = gate.findings.iter();
         lines.extend(
             findings.map(|one| format!("    • [{}] {}: {}", one.code, one.path, one.message)),

@@ -8,7 +8,7 @@ use super::reading::{Evidence, Need, Reading, scalar};
 use super::stored::Observation;
 use crate::corpus::place::Place;
 use crate::corpus::record::{Agent, Outcome, Status, Stored};
-use crate::gates::ApprovedPlan;
+use crate::gates::{ApprovedPlan, Class, explanations};
 use crate::text::quotable;
 use crate::workspace::MAX_FILE_BYTES;
 
@@ -89,5 +89,7 @@ fn observation(gate: &str, verdict: &Value) -> Result<Observation> {
     let reason = verdict["codes"][0].as_str().or(verdict["reason"].as_str()).map(quotable);
     let reason = reason.filter(|_| outcome == Outcome::NotApplicable);
     let stored = Stored::new(outcome, reason.as_deref(), findings);
-    Ok(Observation { gate: quotable(gate), stored, is_out_of_scope: false, is_unstaged: false })
+    let code = explanations().find(|code| reason.as_deref() == Some(code.id));
+    let is_out_of_scope = code.is_some_and(|code| code.class == Some(Class::OutOfScope));
+    Ok(Observation { gate: quotable(gate), stored, is_out_of_scope, is_unstaged: false })
 }

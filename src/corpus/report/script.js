@@ -35,6 +35,9 @@ function failureOf({ agent }) {
 
 const transition = (change) => `${change.gate ?? "status"}: ${change.before} → ${change.after}`;
 const marksOf = (record) => [record.changes?.length && "changed", record.planChanged && "plan changed", failureOf(record)].filter(Boolean);
+/** A gate that does not count is no gap, and its reason is no code. */
+const verdictOf = (graded) => (graded.counted === false ? "OUT_OF_SCOPE" : graded.verdict);
+const codesOf = (graded) => (graded.counted === false ? [] : graded.codes);
 const gradesOf = (record) => {
   const chosen = form.elements.gate?.value;
   return Object.entries(record.gates ?? {}).filter(([gate]) => !chosen || gate === chosen).map(([, graded]) => graded);
@@ -45,8 +48,8 @@ const FILTERS = {
   status: ["Any status", (record) => [record.status]],
   model: ["Any model", (record) => [modelOf(record)]],
   gate: ["Any gate", (record) => Object.keys(record.gates ?? {})],
-  verdict: ["Any verdict", (record) => gradesOf(record).map((graded) => graded.verdict)],
-  code: ["Any code", (record) => gradesOf(record).flatMap((graded) => graded.codes)],
+  verdict: ["Any verdict", (record) => gradesOf(record).map(verdictOf)],
+  code: ["Any code", (record) => gradesOf(record).flatMap(codesOf)],
   change: ["Any change", (record) => [...marksOf(record), ...(record.changes ?? []).map(transition)]],
 };
 
@@ -96,7 +99,7 @@ function rateCell(rate) {
 
 function showRates() {
   const row = (className, name, tally) => {
-    const counts = [tally.pass, tally.fail, tally.notApplicable, tally.error, tally.notGraded];
+    const counts = [tally.pass, tally.fail, tally.notApplicable, tally.error, tally.notGraded, tally.outOfScope];
     const cells = counts.map((count) => element("td", { className: "number" }, number(count)));
     return element("tr", { className }, element("td", {}, name), cells, rateCell(tally.ofJudged), rateCell(tally.ofAll));
   };
@@ -161,7 +164,7 @@ function detailsRow(record) {
   const gateBlock = (gate) => {
     const [graded, stored] = [record.gates?.[gate], record.stored?.[gate]];
     return (graded || stored) && [
-      element("h3", {}, gate, " ", graded && badge(graded.verdict)),
+      element("h3", {}, gate, " ", graded && badge(verdictOf(graded))),
       graded?.detail && element("p", {}, graded.detail),
       graded?.findings.map(findingBlock),
       stored && quiet(`Stored: ${[stored.verdict, ...stored.codes].join(" ")}`),
@@ -180,7 +183,7 @@ function detailsRow(record) {
 
 function instanceRow(record) {
   const opener = element("button", { ariaExpanded: "false" }, record.instance);
-  const verdictCell = (graded) => graded && [badge(graded.verdict), element("code", {}, graded.codes.join(" "))];
+  const verdictCell = (graded) => graded && [badge(verdictOf(graded)), element("code", {}, codesOf(graded).join(" "))];
   const marks = marksOf(record).map((mark) => badge(mark, mark === "changed" ? "" : "plan"));
   const cells = [opener, record.run, modelOf(record), [record.status, " ", marks], ...gates.map((gate) => verdictCell(record.gates?.[gate]))];
   const row = element("tr", { className: "row" }, cells.map((cell) => element("td", {}, cell)));

@@ -1,0 +1,3 @@
+import { launchCheck } from './launchGate.ts';
+
+launchCheck('every-gate', 'every gate that has something to judge passes');
