@@ -10,7 +10,7 @@ fn assert_same_verdicts(save: impl Fn(&str, &str) -> Vec<u8>) {
         let saved =
             case.files.iter().map(|(path, text)| (path.clone(), Content::Bytes(save(path, text))));
         let saved = Workspace::from_files(saved).unwrap();
-        assert_eq!(common::outcome(&saved), common::outcome(&case.workspace().unwrap()), "{name}");
+        assert_eq!(common::labels(&saved), common::labels(&case.workspace().unwrap()), "{name}");
     }
 }
 

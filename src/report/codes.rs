@@ -3,10 +3,10 @@
 use super::layout::{BOLD, DIM, PLAIN, paint, paragraph, table};
 use crate::gates::{Class, Explanation, Gate, explanations};
 
-fn gates(code: &Explanation) -> String {
+fn gates(code: &Explanation) -> Vec<&'static str> {
     let own = Gate::ALL.iter().filter(|gate| gate.explanation(code.id).is_some());
     let ids: Vec<_> = own.map(|gate| gate.id()).collect();
-    if ids.len() == Gate::ALL.len() { "every gate".to_owned() } else { ids.join(", ") }
+    if ids.len() == Gate::ALL.len() { vec!["every gate"] } else { ids }
 }
 
 fn outcome(code: &Explanation) -> &'static str {
@@ -40,17 +40,22 @@ fn letters(name: &str) -> String {
 }
 
 pub fn explain(code: &Explanation, width: usize) -> String {
-    let title = format!("{}: {}, from {}", paint(BOLD, code.id), outcome(code), gates(code));
+    let title =
+        format!("{}: {}, from {}", paint(BOLD, code.id), outcome(code), gates(code).join(", "));
     let mend = format!("{} {}", paint(BOLD, "To mend it:"), code.mend);
     [&title, code.meaning, &mend].map(|text| paragraph(text, "", width) + "\n").join("\n")
 }
 
 pub fn list(width: usize) -> String {
     let mut rows = vec![["Code", "Gate", "Outcome"].map(|heading| (BOLD, heading.to_owned()))];
-    rows.extend(explanations().map(|code| {
-        [(PLAIN, code.id), (DIM, &gates(&code)), (DIM, outcome(&code))]
-            .map(|(style, text)| (style, text.to_owned()))
-    }));
+    for code in explanations() {
+        // A line for each gate, as a wide column would break the codes beside it.
+        for (index, gate) in gates(&code).into_iter().enumerate() {
+            let (id, outcome) = if index == 0 { (code.id, outcome(&code)) } else { ("", "") };
+            let row = [(PLAIN, id), (DIM, gate), (DIM, outcome)];
+            rows.push(row.map(|(style, text)| (style, text.to_owned())));
+        }
+    }
     table(&rows, width) + "\n`fidelity explain CODE` says what one means and how to mend it.\n"
 }
 
@@ -65,7 +70,12 @@ pub fn reference_page() -> String {
         | Code | Gate | Outcome |\n|---|---|---|\n";
     page.extend(explanations().map(|code| {
         let anchor = code.id.to_lowercase();
-        format!("| [`{}`](#{anchor}) | {} | {} |\n", code.id, gates(&code), outcome(&code))
+        format!(
+            "| [`{}`](#{anchor}) | {} | {} |\n",
+            code.id,
+            gates(&code).join(", "),
+            outcome(&code)
+        )
     }));
     page.extend(explanations().map(|code| {
         format!("\n## {}\n\n{}\n\n**To mend it:** {}\n", code.id, code.meaning, code.mend)

@@ -102,7 +102,7 @@ fn tally(all: usize, shown: usize) -> String {
     let findings = if all == 1 { "1 finding".to_owned() } else { format!("{all} findings") };
     match all - shown {
         0 => findings,
-        _ if shown == 0 => format!("{findings}, shown under another gate"),
-        folded => format!("{findings}, {folded} shown under another gate"),
+        _ if shown == 0 => format!("{findings}, repeating another gate's"),
+        folded => format!("{findings}, {folded} repeating another gate's"),
     }
 }

@@ -138,12 +138,12 @@ fn a_large_file_gets_one_verdict_from_the_gate_from_check_and_from_regrade() {
         assert_eq!(run(fidelity, &["check", &folder]), Some(code));
         assert_eq!(run(fidelity, &["regrade", name, "--output", &out]), Some(0));
         let results = std::fs::read_to_string(scratch.path().join(out).join("results.jsonl"));
-        let results = results.unwrap();
-        let count = |label: &str| results.matches(&format!(r#""verdict":"{label}""#)).count();
+        let record: serde_json::Value = serde_json::from_str(&results.unwrap()).unwrap();
+        let verdict = |gate: &str| &record["gates"][gate]["verdict"];
         assert_eq!(
-            [count("PASS"), count("FAIL")],
-            [2 - code, code].map(|it| it as usize),
-            "{results}"
+            ["service-fidelity", "datastore-fidelity"].map(verdict),
+            ["PASS", name],
+            "{record}"
         );
     }
 }

@@ -87,6 +87,19 @@ test("a row opens to the plan's line and the evidence, in light and dark", async
   assert.equal(backgrounds.size, 2);
 });
 
+test("a gate with nothing to judge is shown as out of scope, and is no code", async () => {
+  fs.mkdirSync(at("idle", "a", ".azure"), { recursive: true });
+  fs.writeFileSync(at("idle", "a", ".azure", "project-plan.md"), "# Plan\n");
+  fs.writeFileSync(at("idle", "a", "main.py"), "print(1)\n");
+  fidelity("regrade", "idle", "--output", "idle-out");
+  await withReport("idle-out", {}, async (page) => {
+    const cells = await page.locator("#rates .gate:has-text('usage-fidelity') td").allTextContents();
+    assert.deepEqual(cells.slice(1), ["0", "0", "0", "0", "0", "1", "none", "none"]);
+    assert.match(await page.textContent("#rows tbody"), /OUT_OF_SCOPE/);
+    assert.doesNotMatch(await page.textContent("#codes"), /nothingPlanned/);
+  });
+});
+
 test("archive text stays text", async () => {
   const markup = "</script><!--<img src=x onerror=console.log(1)>";
   const output = at("marked", "<img src=y>-output", "output");

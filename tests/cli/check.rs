@@ -10,8 +10,10 @@ use crate::support::{DB, FIDELITY, PLAN, Project, Run};
 
 const FORMATS: [&str; 4] = ["text", "json", "junit", "sarif"];
 
+/// With these gates alone, so that a new one changes no snapshot.
 fn check(project: &Project, format: &str) -> Run {
-    project.fidelity(&["check", "--format", format])
+    let gates = ["--gate=service-fidelity", "--gate=datastore-fidelity", "--gate=usage-fidelity"];
+    project.fidelity(&[&["check", "--format", format], &gates[..]].concat())
 }
 
 #[test]
@@ -75,10 +77,8 @@ fn one_gate_can_be_chosen() {
 #[test]
 fn one_cause_is_shown_once_and_json_keeps_every_finding() {
     let project = Project::drifted();
-    let gates = ["--gate=service-fidelity", "--gate=datastore-fidelity", "--gate=usage-fidelity"];
-    let report = |format| project.fidelity(&[&["check", "--format", format], &gates[..]].concat());
     for (format, is_whole) in [("text", false), ("sarif", false), ("json", true), ("junit", true)] {
-        let run = report(format);
+        let run = check(&project, format);
         let shown = match format {
             "sarif" => run.json()["runs"][0]["results"].to_string(),
             _ => run.stdout,
@@ -86,9 +86,14 @@ fn one_cause_is_shown_once_and_json_keeps_every_finding() {
         assert!(shown.contains("plannedDatastoreNotWired"), "{shown}");
         assert_eq!(shown.contains("plannedDatastoreUnused"), is_whole, "{shown}");
     }
-    assert!(report("text").stdout.ends_with("2 findings, shown under another gate\n"));
+    assert!(check(&project, "text").stdout.ends_with("2 findings, repeating another gate's\n"));
     // With no other gate to report it, nothing is folded.
-    assert!(project.fidelity(&["check", gates[2]]).stdout.contains("plannedDatastoreUnused"));
+    assert!(
+        project
+            .fidelity(&["check", "--gate=usage-fidelity"])
+            .stdout
+            .contains("plannedDatastoreUnused")
+    );
 }
 
 #[test]
@@ -119,7 +124,7 @@ fn sarif_locations_start_from_the_paths_that_were_given() {
 #[test]
 fn colour_changes_no_text_and_yields_to_no_color() {
     let project = Project::drifted();
-    let plain = check(&project, "text").stdout;
+    let plain = project.fidelity(&["check"]).stdout;
     let mut command = project.command(FIDELITY, &["check"]);
     let coloured = Run::of(command.env("CLICOLOR_FORCE", "1")).stdout;
     assert_ne!(coloured, plain);

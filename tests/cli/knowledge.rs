@@ -49,7 +49,7 @@ fn said(project: &Project, gate: &str) -> String {
 const COMMANDS: [(&str, &[&str]); 4] = [
     (DATASTORE, &["app"]),
     (FIDELITY, &["gate", "datastore-fidelity", "app"]),
-    (FIDELITY, &["check", "app"]),
+    (FIDELITY, &["check", "app", "--gate", "datastore-fidelity"]),
     (CERTIFY, &["--workspace", "app", "--validator", "datastore-fidelity"]),
 ];
 

@@ -4,7 +4,8 @@ use crate::support::{DB, Project};
 
 #[test]
 fn the_report_carries_the_verdict_and_only_a_pass_scores() {
-    let half_seen = Project::faithful().with(DB, "await import(process.env.DRIVER);\n");
+    let half_seen = Project::faithful()
+        .with(DB, "(await import(process.env.DRIVER)).open(process.env.DATABASE_URL);\n");
     for (project, passed, status, evidence) in [
         (Project::faithful(), true, "success", "PASS: gate=datastore-fidelity"),
         (Project::drifted(), false, "success", "[plannedDatastoreNotWired]"),

@@ -61,7 +61,14 @@ fn odd_text_starts_no_line_and_carries_no_escape() {
 #[test]
 fn odd_text_adds_no_xml_element_and_no_sarif_markup() {
     let project = odd_project();
-    let xml = project.fidelity(&["check", "--format=junit"]).stdout;
+    let xml = project
+        .fidelity(&[
+            "check",
+            "--format=junit",
+            "--gate=service-fidelity",
+            "--gate=datastore-fidelity",
+        ])
+        .stdout;
     let mut reader = quick_xml::Reader::from_str(&xml);
     let mut elements = 0;
     loop {
@@ -74,7 +81,7 @@ fn odd_text_adds_no_xml_element_and_no_sarif_markup() {
     // The suites, the suite, and two cases with a failure each.
     assert_eq!((elements, xml.contains("]]>")), (6, false));
 
-    let log = project.fidelity(&["check", "--format=sarif"]).json();
+    let log = project.fidelity(&["check", "--format=sarif", "--gate=datastore-fidelity"]).json();
     let result = log["runs"][0]["results"].as_array().unwrap().last().unwrap();
     assert!(result["message"]["text"].as_str().unwrap().contains("{{0}}[a] (1)"));
     let uri = &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"];

@@ -47,6 +47,10 @@ pub fn label(verdict: &Verdict) -> String {
     [vec![verdict.label()], verdict.codes()].concat().join(" ")
 }
 
+pub fn labels(workspace: &Workspace) -> Vec<String> {
+    grade_all(workspace).iter().map(label).collect()
+}
+
 /// The labels of the verdicts on services and on stores.
 pub fn outcome(workspace: &Workspace) -> [String; 2] {
     grade(workspace).each_ref().map(label)

@@ -65,7 +65,7 @@ fn a_baseline_shows_new_subjects_statuses_and_lost_instances() {
     );
 
     scratch.write_run("run", &[("a", lacking("TWO_URL")), ("b", Vec::new()), ("d", sound)]);
-    let records = scratch.regrade("run --baseline before.jsonl");
+    let records = scratch.regrade("run --baseline before.jsonl --gate datastore-fidelity");
     let [added, removed] =
         ["TWO_URL", "ONE_URL"].map(|name| [format!("plannedResourceNotWired {name}")]);
     let change = json!({ "gate": DATASTORE, "before": "FAIL", "after": "FAIL", "added": added, "removed": removed });

@@ -33,8 +33,7 @@ const MANIFESTS: [&str; 14] = [
 ];
 
 fn outcome(files: &[(String, String)]) -> Vec<String> {
-    let workspace = Case { files: files.to_vec(), ..Case::default() }.workspace().unwrap();
-    common::grade_all(&workspace).iter().map(common::label).collect()
+    common::labels(&Case { files: files.to_vec(), ..Case::default() }.workspace().unwrap())
 }
 
 /// A line that would wire a store that no case plans.
