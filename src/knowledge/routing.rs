@@ -107,6 +107,8 @@ routing! {
         limits: Vec<String>,
         /// Verbs that add routes of a library's, under the path that they are given.
         opens: Vec<String>,
+                /// Verbs that add a library's fixed routes, each as `"POST /login"`.
+        fixed: BTreeMap<String, Vec<String>>,
         /// Calls that load a file of routes under each key's prefix, as `loader.key = prefix`.
         loaders: BTreeMap<String, String>,
         /// The variables that list a module's routers.
@@ -163,6 +165,8 @@ routing! {
         conventions: BTreeMap<String, String>,
                 /// Names that stand by a tree of paths for the modules that list classes.
         module_trees: Vec<String>,
+                /// Names whose use spells the names of classes and methods in paths as `loan-renewals`.
+        slugs: Vec<String>,
         /// Names whose use may change any path in a way that cannot be followed.
         doubts: Vec<String>,
         /// A method's path that starts with a slash ignores its class's prefix.

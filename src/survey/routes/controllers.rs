@@ -1,7 +1,9 @@
 //! Routes that annotations on classes and methods declare.
 
+use heck::ToKebabCase;
+
 use super::handlers::texts_at;
-use super::route::{Route, Standing, joined};
+use super::route::{Route, Standing, joined, path_evidence};
 use super::verbs::lists;
 use crate::facts::{DefinitionKind, ExpressionId, FileFacts, Value};
 use crate::knowledge::routing::{Controller, method_of};
@@ -51,17 +53,21 @@ impl<'w> Controllers<'_, 'w> {
         found.filter(|&it| self.reach.runs(self.program, it))
     }
 
+        fn refers_to(&self, names: &[String]) -> bool {
+        self.reach.files.iter().any(|&file| {
+            names.iter().any(|it| {
+                self.program.may_mention(file, it)
+                    && self.program.module(file).references().contains_key(it.as_str())
+            })
+        })
+    }
+
     /// Puts the global prefixes before each path, and says which routes are served at all.
     fn place(&self, routes: &mut Vec<Route<'w>>) {
         let record = self.record;
         let is_enabled =
             record.enabled_by.is_empty() || self.calls(record.enabled_by.iter()).next().is_some();
-        let is_doubted = self.reach.files.iter().any(|&file| {
-            record.doubts.iter().any(|it| {
-                self.program.may_mention(file, it)
-                    && self.program.module(file).references().contains_key(it.as_str())
-            })
-        });
+        let is_doubted = self.refers_to(&record.doubts);
         let mut prefixes = Vec::new();
         let mut excluded = Vec::new();
         for site in self.calls(record.prefixed_by.iter()) {
@@ -192,6 +198,8 @@ impl<'w> Controllers<'_, 'w> {
         let is_foreign = marks.first().is_some_and(|&it| !self.is_from_framework(it));
         let mut routes = Vec::new();
         let outer = self.module_prefix(class);
+let is_slugged = self.refers_to(&record.slugs);
+let spelled = |name: &str| if is_slugged { name.to_kebab_case() } else { name.to_owned() };
         for part in &lineage {
             let module = self.program.module(part.file);
             for function in module
@@ -219,21 +227,19 @@ impl<'w> Controllers<'_, 'w> {
                     self.paths_of(function, prefixes.as_deref(), (name, action))
                 {
                     let path = path
-                        .replace("[controller]", name)
-                        .replace("[action]", action)
+                        .replace("[controller]", &spelled(name))
+                        .replace("[action]", &spelled(action))
                         .replace("[area]", &area);
                     let evidence = site.map_or_else(
                         || super::stubs::evidence_of(self.program, function),
-                        |it| self.program.evidence(it.file, it.expression),
-                    );
+                        |it| path_evidence(self.program, it));
                     for version in self.versions(class, function) {
                         routes.push(Route {
                             standing: if is_foreign { Standing::Adrift } else { Standing::Served },
                             handlers: vec![handler],
                             mounts: marks
                                 .iter()
-                                .map(|it| self.program.evidence(it.file, it.expression))
-                                .collect(),
+                                .map(|&it| path_evidence(self.program, it)).collect(),
                             ..Route::new(
                                 methods.clone(),
                                 joined(&joined(&version, &outer), &path),
@@ -478,7 +484,7 @@ impl<'w> Controllers<'_, 'w> {
                     .filter(|it| it.key.as_deref().is_none_or(|key| key == "methods"));
                 let methods =
                     Vec::from_iter(named.flat_map(|it| self.methods_at(site.at(it.value))));
-                let evidence = self.program.evidence(site.file, site.expression);
+                let evidence = path_evidence(self.program, site);
                 paths.into_iter().map(move |path| Route {
                     handlers: vec![class.beside(function)],
                     ..Route::new(methods.clone(), joined(&path, ""), evidence)

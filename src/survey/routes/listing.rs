@@ -39,7 +39,8 @@ impl<'a, 'w> Routes<'a, 'w> {
             folder: self.usage.seen().unit(unit).folder,
             routes: self.of_unit(unit),
         };
-        let listings = self.servers().into_iter().map(listing).collect();
+        let mut listings: Vec<_> = self.servers().into_iter().map(listing).collect();
+drop_handovers(&mut listings);
         self.memo.listings.get_or_init(|| listings)
     }
 
@@ -181,7 +182,7 @@ impl<'a, 'w> Routes<'a, 'w> {
         };
         let open: Vec<_> = dispatchers
             .map(|it| Route {
-                methods: it.methods.clone(),
+                methods: it.methods.clone(), framework: it.framework, handlers: it.handlers.clone(),
                 ..Route::open(&prefix(it), it.evidence)
             })
             .collect();
@@ -216,6 +217,24 @@ impl<'a, 'w> Routes<'a, 'w> {
             routes.extend(open.into_iter().filter(|it| !is_listed(it)));
             routes.extend(found);
         }
+    }
+}
+
+/// A catch-all before another application's routes hands over to it, and adds none.
+fn drop_handovers(listings: &mut [Listing]) {
+    for own in 0..listings.len() {
+        let hands_over = |open: &Route| {
+            listings.iter().enumerate().any(|(other, listing)| {
+                listing.routes.iter().any(|it| {
+                    it.standing == Standing::Served
+                        && (other != own || it.framework != open.framework && !it.framework.is_empty())
+                        && it.path.starts_with(open.path.trim_end_matches('/'))
+                        && !Template::forms(&it.path).iter().any(Template::is_open)
+                })
+            })
+        };
+        let is_kept = |it: &&Route| it.standing != Standing::Open || it.handlers.is_empty() || !hands_over(it);
+        listings[own].routes = listings[own].routes.iter().filter(is_kept).cloned().collect();
     }
 }
 

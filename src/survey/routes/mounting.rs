@@ -42,6 +42,7 @@ impl Sketch<'_, '_> {
     /// The prefix that a group or a mount is given, if it is given one.
     fn given_prefixes(&self, record: &Router, given: &Given) -> Option<Vec<String>> {
         let placed = given.placed().next().filter(|(place, thing)| match thing {
+_ if lists(&record.plugins, given.name) => false,
             Thing::Text(text) => Language::of_extension(path::extension(text)).is_none(),
             Thing::Either(_) | Thing::Object(_) => thing.is_text() || self.items(thing).iter().all(|it| matches!(it, Thing::Text(_))) && !self.items(thing).is_empty(),
             Thing::Foreign(_) | Thing::Unknown => {

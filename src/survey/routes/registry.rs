@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::route::{Route, Standing, joined};
+use super::route::{Route, Standing, joined, path_evidence};
 use super::value::RouterId;
 use crate::knowledge::routing::Router;
 use crate::program::{DefinitionSite, Program, Site};
 
 /// More routes than this are no application's.
 const MAX_ROUTES: usize = 100_000;
-const MAX_MOUNTS: usize = 16;
+const MAX_MOUNTS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -153,12 +153,12 @@ impl Registry {
                 vec![String::new()]
             };
             let mut pending = Vec::from_iter(
-                bases.iter().map(|base| (id, joined(base, &root.prefix), Vec::new())),
+                bases.iter().map(|base| (id, joined(base, &root.prefix), Vec::<(RouterId, Site)>::new())),
             );
             while let Some((id, prefix, mounts)) =
                 pending.pop().filter(|_| routes.len() < MAX_ROUTES)
             {
-                let at = |site: Site| program.evidence(site.file, site.expression);
+                let at = |site: Site| path_evidence(program, site);
                 for entry in self.routers[id].entries.iter().filter(|it| !it.is_dropped) {
                     let is_hidden = standing == Standing::Unmounted;
                     let path = match (entry.is_open, standing) {
@@ -172,7 +172,7 @@ impl Registry {
                             standing
                         },
                         handlers: entry.handlers.clone(),
-                        mounts: mounts.iter().copied().map(at).collect(),
+                        mounts: mounts.iter().map(|it| at(it.1)).collect(), framework: &self.routers[id].record.id,
                         ..Route::new(entry.methods.clone(), path, at(entry.site))
                     });
                 }
@@ -180,12 +180,12 @@ impl Registry {
                     self.routers[id].mounts.iter().rev().filter(|_| mounts.len() < MAX_MOUNTS)
                 {
                     let own = if mount.replaces { "" } else { &self.routers[mount.router].prefix };
-                    if !mounts.contains(&mount.site) || self.routers[mount.router].parent.is_some()
+                    if mounts.iter().all(|it| it.0 != mount.router)
                     {
                         pending.push((
                             mount.router,
                             joined(&joined(&prefix, &mount.prefix), own),
-                            [&mounts[..], &[mount.site]].concat(),
+                            [&mounts[..], &[(mount.router, mount.site)]].concat(),
                         ));
                     }
                 }

@@ -1,7 +1,7 @@
 //! One route of one service.
 
-use crate::knowledge::{Template, UNKNOWN};
-use crate::program::DefinitionSite;
+use crate::knowledge::{Template, UNKNOWN, Words};
+use crate::program::{DefinitionSite, Program, Site};
 use crate::project::Evidence;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,10 @@ pub struct Route<'w> {
     pub methods: Vec<&'static str>,
     /// As its framework spells it. An unknown part is `UNKNOWN`.
     pub path: String,
-    pub standing: Standing,
+        pub standing: Standing,
+    /// The id of the record of the calls that registered it, if calls did.
+    pub framework: &'static str,
+
     /// Where it is registered.
     pub evidence: Evidence<'w>,
     /// The function that answers, and those that it only passes the request on to.
@@ -43,7 +46,7 @@ impl<'w> Route<'w> {
         Self {
             methods,
             path,
-            standing: Standing::Served,
+            standing: Standing::Served, framework: "",
             evidence,
             handlers: Vec::new(),
             unfinished: None,
@@ -76,6 +79,18 @@ impl<'w> Route<'w> {
         let path = self.path.replace(UNKNOWN, "…");
         if path.len() > 1 { path.trim_end_matches('/').to_owned() } else { path }
     }
+}
+
+/// A call that registers or mounts, pointing at its path: a quote hides every other text.
+pub(super) fn path_evidence<'w>(program: &Program<'w>, site: Site) -> Evidence<'w> {
+    let (module, facts) = (program.module(site.file), program.facts(site.file));
+    let arguments = facts.call(site.expression).map_or(&[][..], |it| &it.arguments);
+    let parts = arguments.iter().flat_map(|it| facts.parts_of(it.value));
+    let mut texts = Vec::from_iter(parts.filter(|&it| facts.text(it).is_some()));
+    texts.sort_unstable();
+    let is_keyed = |it: &&_| module.key_of(**it).is_some_and(|key| Words::of_name(key).has("route, url, path, prefix"));
+    let first = texts.first().filter(|it| facts[**it].offset >= facts[site.expression].offset);
+    program.evidence(site.file, *texts.iter().find(is_keyed).or(first).unwrap_or(&site.expression))
 }
 
 /// The two paths end to end, with one slash before each.

@@ -31,7 +31,7 @@ fn is_verb(record: &Router, name: &str) -> bool {
     [methods, routes, groups, mounts, middleware, plugins, prefixes, limits, opens]
         .iter()
         .any(|it| lists(it, name))
-        || record.resources.contains_key(name)
+        || record.resources.contains_key(name) || record.fixed.contains_key(name)
 }
 
 impl Sketch<'_, '_> {
@@ -262,6 +262,11 @@ impl Sketch<'_, '_> {
             return Some(self.resource(router, given));
         } else if lists(&record.prefixes, name) && !given.arguments.is_empty() {
             self.registry.routers[router].prefix = self.texts_of(given, 0).swap_remove(0);
+                } else if let Some(fixed) = record.fixed.get(name) {
+            for (method, path) in fixed.iter().filter_map(|it| it.split_once(' ')) {
+                let entry = Entry::new(Vec::from_iter(method_of(method)), path.to_owned(), given.site);
+                self.registry.routers[router].entries.push(entry);
+            }
         } else if lists(&record.asides, name) {
             return Some(Thing::Plain);
         } else if lists(&record.limits, name) {

@@ -207,7 +207,7 @@ impl<'a, 'w> Usage<'a, 'w> {
                 && !source.is_environment(names)
                 && !fits_any(&names.tool_files, source.name());
             for setting in if is_read { source.settings() } else { &[] } {
-                if setting.key == "main" || !is_manifest && !setting.value.contains('*') {
+                if (setting.key == "main" || !is_manifest) && !setting.value.contains('*') {
                     texts.extend(setting.value.split([' ', '[', ']', ',']).map(str::to_owned));
                     texts.extend(unit.habits().autoloads.then(|| setting.key.clone()));
                 }
