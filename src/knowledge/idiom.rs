@@ -64,6 +64,8 @@ pub enum Means {
     Idle,
     /// A call that adds a library's own routes.
     Routes,
+    /// A call or a key whose text names the store that a general library is to work with.
+    Selector,
     /// An event in a client's life, which carries no data.
     Lifecycle,
     /// A call that adds to a collection in memory.

@@ -7,19 +7,22 @@ use std::path::PathBuf;
 use fidelity::facts::DefinitionId;
 use fidelity::knowledge::record::Sample;
 use fidelity::knowledge::trigger::OneOr;
-use fidelity::knowledge::{Ecosystem, Knowledge, Rule};
+use fidelity::knowledge::{Ecosystem, Idiom, Knowledge, Rule};
 use fidelity::program::{Evaluator, Known, Site};
 use fidelity::survey::Survey;
 
 use crate::sample::workspace;
 
-fn from_disk() -> Knowledge {
+fn record_files() -> Vec<PathBuf> {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/src/knowledge/records");
     let entries = walkdir::WalkDir::new(root).min_depth(2).sort_by_file_name().into_iter();
     let files = entries.map(|entry| entry.unwrap().into_path());
     // Nothing triggers the last resort. The cases prove it.
-    let files: Vec<PathBuf> = files.filter(|path| !path.ends_with("unlisted.toml")).collect();
-    Knowledge::with_files(&files).unwrap_or_else(|mistake| panic!("{mistake}"))
+    files.filter(|path| !path.ends_with("unlisted.toml")).collect()
+}
+
+fn from_disk() -> Knowledge {
+    Knowledge::with_files(&record_files()).unwrap_or_else(|mistake| panic!("{mistake}"))
 }
 
 type Samples = &'static [OneOr<Sample>];
@@ -120,6 +123,30 @@ macro_rules! proofs {
 }
 
 proofs!(any: Any, node: Node, python: Python, dotnet: Dotnet, go: Go, jvm: Jvm, rust: Rust, php: Php, ruby: Ruby);
+
+#[test]
+fn each_idiom_has_a_source_and_its_names_get_its_meaning() {
+    #[derive(serde::Deserialize)]
+    struct File {
+        ecosystem: String,
+        #[serde(default)]
+        idiom: Vec<Idiom>,
+    }
+    let (knowledge, mut ids) = (from_disk(), BTreeSet::new());
+    for path in record_files() {
+        let file: File = toml::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
+        let idioms = knowledge.idioms(Ecosystem::from_id(&file.ecosystem).unwrap());
+        for Idiom { id, means, names, source, .. } in file.idiom {
+            assert!(!source.is_empty() && !names.is_empty(), "{id} lacks its source or names");
+            let means = means.unwrap_or_else(|| panic!("{id} lacks a meaning"));
+            for name in names {
+                assert!(idioms.is(means, &name.replace('*', "x")), "`{name}` of {id} fits nothing");
+            }
+            assert!(ids.insert(id.clone()), "{id} is repeated");
+        }
+    }
+    assert!(!ids.is_empty());
+}
 
 #[test]
 fn ids_are_distinct_and_implied_frameworks_exist() {
