@@ -24,6 +24,8 @@ pub struct Manifest {
     pub is_hostable: bool,
     /// It only configures tools, or the projects below it.
     pub is_settings_only: bool,
+    /// It lists the projects below it as the members of its workspace.
+    pub lists_members: bool,
     /// The projects in the folders below it do not get its packages.
     pub is_sealed: bool,
     /// The folders between it and its project's, as `requirements/base.txt` has one.

@@ -160,6 +160,8 @@ record! {
     Reader {
         /// Those that it reads unaided.
         reads: Vec<String>,
+        /// With any, a `*` in `reads` stands only for a key in the files of these names.
+        named_in: Vec<String>,
         /// How it finds others.
         binds: Option<Binds>,
         /// The keys under which code gives it a prefix for their names.

@@ -75,6 +75,15 @@ pub(super) fn draws(framework: &str, knowledge: Knowledge) -> bool {
         || rows().flat_map(|row| &row.implies).any(|name| is_ui(name))
 }
 
+/// Whether the words name a framework with which a server's own language draws pages.
+pub(super) fn names_server_ui(words: &Words, knowledge: Knowledge) -> bool {
+    frameworks(words, knowledge).iter().any(|row| {
+        let is_for_browsers =
+            [Ecosystem::Node.id(), Ecosystem::Any.id()].contains(&&*row.ecosystem);
+        row.shows == Some(Shows::Ui) && !is_for_browsers
+    })
+}
+
 /// The ecosystem of a framework that has only one.
 pub(super) fn ecosystem_of(framework: &str, knowledge: Knowledge) -> Option<Ecosystem> {
     let mut ecosystems = knowledge

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::matching::is_under;
 use crate::ecosystems::{Package, analyser, habits};
 use crate::knowledge::record::{Driver, Version};
-use crate::knowledge::{Ecosystem, fits};
+use crate::knowledge::{Ecosystem, Knowledge, fits, fits_any};
 use crate::project::{Declaration, Project, UnitId};
 use crate::workspace::File;
 
@@ -86,7 +86,7 @@ fn is_parent(parent: &str, package: &Package) -> bool {
         _ => true,
     };
     fits(name, &package.name)
-        && !fits("*testcontainers*", &package.name)
+        && !fits_any(&Knowledge::default().names().not_parents, &package.name)
         && bounds.split([' ', ',']).all(allows)
 }
 

@@ -161,11 +161,11 @@ impl<'a, 'w> Standings<'a, 'w> {
             |it: &str| self.project.names().containers.iter().any(|name| name == path::name(it));
         let mut holders =
             path::ancestors(self.unit(id).folder).filter(|it| !it.is_empty() && !is_container(it));
-        // A workspace's root may lie in a subfolder: it holds several projects and serves nothing.
+        // A workspace's root may lie in a subfolder: it lists its members and serves nothing.
         let is_workspace = |folder| {
             self.unit(id).above.iter().any(|&it| {
                 self.unit(it).folder == folder
-                    && self.unit(it).below.len() > 1
+                    && self.unit(it).is(|manifest| manifest.lists_members)
                     && !self.signs.has_own_app(it)
                     && !self.signs.shows(it, Shows::Api)
             })

@@ -16,7 +16,7 @@ use crate::ecosystems::{Origin, Package, analyser};
 use crate::facts::{ExpressionId, Import, Value};
 use crate::formats;
 use crate::knowledge::record::{Driver, Orm};
-use crate::knowledge::{Ecosystem, Family, Kind, Rule, Words};
+use crate::knowledge::{Ecosystem, Family, Kind, Means, Rule, Words};
 use crate::program::{Needle, Search, Site, Target};
 use crate::project::{Evidence, FileId, UnitId};
 use crate::workspace::{File, path};
@@ -277,13 +277,14 @@ impl<'a, 'w> Stores<'a, 'w> {
                         .any(|it| provides(ecosystem, &package.name, it))
             };
             words.has_any(&names)
-                && (family != Family::BlobStorage || words.has("azure"))
+                && knowledge.names().makers.get(family.id()).is_none_or(|maker| words.has(maker))
                 && !words.has_any(&knowledge.names().not_drivers)
                 && !knowledge.whole().rules(ecosystem).any(is_listed)
         })
     }
 
-    /// Where runtime code imports a package that bears the name of a store outside the families.
+    /// Where runtime code imports a package that bears the name of a store outside the families,
+    /// or gives that name to a general library.
     pub fn namesake(
         self,
         words: &[String],
@@ -301,9 +302,9 @@ impl<'a, 'w> Stores<'a, 'w> {
             lens.is_some_and(|lens| !seen.program.mentions(file, &lens).is_empty())
                 && seen.is_runtime(file)
         };
-        let mut files =
-            self.units().flat_map(|unit| seen.code(unit)).filter(|&file| may_import(file));
-        let imported = files.find_map(|file| {
+        let files =
+            || self.units().flat_map(|unit| seen.code(unit)).filter(|&file| may_import(file));
+        let imported = files().find_map(|file| {
             let (import, _) =
                 seen.program.imports(file).iter().find(|(_, target)| match target {
                     Target::Package { module, member, .. } => {
@@ -313,9 +314,25 @@ impl<'a, 'w> Stores<'a, 'w> {
                 })?;
             Some(seen.program.evidence(file, *import))
         });
-        imported.or_else(|| {
-            self.units().find_map(|unit| self.import_of_package(unit, |it| is_client(&it.name)))
-        })
+        imported
+            .or_else(|| {
+                self.units().find_map(|unit| self.import_of_package(unit, |it| is_client(&it.name)))
+            })
+            .or_else(|| files().find_map(|file| self.selector(file, is_client)))
+    }
+
+    /// A wanted text that tells a general library which store to work with: `client("sqs")`.
+    fn selector(self, file: FileId, is_wanted: impl Fn(&str) -> bool) -> Option<Evidence<'w>> {
+        let program = &self.seen().program;
+        let module = program.module(file);
+        let (facts, idioms) =
+            (&module.facts, self.seen().knowledge().idioms(program.ecosystem(file)?));
+        let (text, _) = facts.expressions().find(|(id, expression)| {
+            let name = || module.key_of(*id).or_else(|| facts.called_name(expression.parent?));
+            facts.text(*id).is_some_and(&is_wanted)
+                && name().is_some_and(|name| idioms.is(Means::Selector, name))
+        })?;
+        Some(program.evidence(file, text))
     }
 
     /// The first import, in a unit's code, of an installed package that is wanted.

@@ -8,7 +8,7 @@ use super::matching::Matcher;
 use super::sightings::Sightings;
 use crate::facts::{DefinitionId, DefinitionKind, ExpressionId, FileFacts, Value};
 use crate::knowledge::trigger::CallPattern;
-use crate::knowledge::{Spelling, Words, dotted, fits_any, squeezed};
+use crate::knowledge::{Names, Spelling, Words, dotted, fits_any, squeezed};
 use crate::program::{Evaluator, HOLE, Known, Needle, Possible, Search, Site};
 use crate::project::{FileId, UnitId};
 
@@ -257,7 +257,7 @@ impl<'w> Tracer<'_, 'w> {
             let Some(store) = facts.text(id).and_then(|text| self.dial.of_url(text)) else {
                 continue;
             };
-            if is_only_mentioned(facts, id)
+            if is_only_mentioned(facts, id, self.seen.project().names())
                 || module.is_overwritten(id)
                 || module.context_of(id).any(|name| Words::of_name(name).has(TESTS))
                 || known.contains(&Some(expression.offset as usize))
@@ -275,9 +275,7 @@ impl<'w> Tracer<'_, 'w> {
 }
 
 /// Compared, searched for or printed, and not connected to.
-fn is_only_mentioned(facts: &FileFacts, text: ExpressionId) -> bool {
-    const USES: &str = "replace*, startswith, starts with, has prefix, includes, contains, removeprefix, \
-        trim*, sub, split, equals, print*, log, info, warn*, error, debug";
+fn is_only_mentioned(facts: &FileFacts, text: ExpressionId, names: &Names) -> bool {
     let is_bare = |it: &ExpressionId| {
         matches!(facts[*it].value, Value::Text(_) | Value::Joined(_) | Value::Table(_))
     };
@@ -287,9 +285,9 @@ fn is_only_mentioned(facts: &FileFacts, text: ExpressionId) -> bool {
     };
     match &facts[user].value {
         Value::Operation(..) | Value::Member(..) | Value::Throw(_) => true,
-        Value::Call(call) => {
-            facts.last_name(call.callee).is_some_and(|name| Words::of_name(name).has(USES))
-        }
+        Value::Call(call) => facts
+            .last_name(call.callee)
+            .is_some_and(|name| Words::of_name(name).has_any(&names.mentioning_calls)),
         _ => false,
     }
 }

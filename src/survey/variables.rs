@@ -13,7 +13,7 @@ use crate::facts::{DefinitionKind, ExpressionId, FileFacts, Value};
 use crate::knowledge::record::{Binds, Reader};
 use crate::knowledge::{Ecosystem, Rule, Scope, Shows, Words, fits_any, fits_exactly, squeezed};
 use crate::program::{Evaluator, HOLE, Known, Needle, Possible, Search, Site, Target};
-use crate::project::{Evidence, FileId, Source};
+use crate::project::{Evidence, FileId, Source, UnitId};
 use crate::workspace::path;
 
 type Offsets = HashMap<String, usize>;
@@ -242,8 +242,22 @@ impl<'a, 'w> Variables<'a, 'w> {
     fn read_unaided(self, name: &str) -> Option<Evidence<'w>> {
         let mut units = self.services.signs.application_units();
         units.find_map(|unit| {
-            self.seen().first(unit, Topic::Stores, |rule| fits_any(rule.reads(), name))
+            self.seen().first(unit, Topic::Stores, |rule| {
+                fits_any(rule.reads(), name) && self.is_named_for(rule, unit, name)
+            })
         })
+    }
+
+    /// Whether a reader that takes its variables' names from its own files finds `name` there.
+    fn is_named_for(self, rule: Rule, unit: UnitId, name: &str) -> bool {
+        let Rule::Reader(reader) = rule else { return true };
+        let files = self.seen().unit(unit).files.iter().map(|&file| self.source(file));
+        let settings =
+            files.filter(|it| fits_any(&reader.named_in, it.name())).flat_map(|it| it.settings());
+        let gives_name = |key: &str| {
+            reader.reads.iter().any(|it| it.replace('*', key).eq_ignore_ascii_case(name))
+        };
+        reader.named_in.is_empty() || settings.flat_map(|it| it.key.split('.')).any(gives_name)
     }
 
     /// A variable that is read by a name joined from parts, which could come to `name`.

@@ -33,7 +33,7 @@ pub fn of_workspace(file: &File, workspace: &Workspace) -> Option<Manifest> {
         parse(workspace.file(&member)?.text())
     });
     let side_packages = members.flat_map(|it| it.require).map(|it| package(&it)).collect();
-    Some(Manifest { side_packages, ..Manifest::default() })
+    Some(Manifest { side_packages, lists_members: true, ..Manifest::default() })
 }
 
 /// Each module path that is replaced by a folder, with that folder.

@@ -19,6 +19,7 @@ pub fn read(file: &File, workspace: &Workspace) -> Option<Manifest> {
         name: expand("${project.groupId}:${project.artifactId}", &properties),
         is_program: packaging == Some("war"),
         is_settings_only: packaging == Some("pom"),
+        lists_members: lineage[0].iter().any(|it| it.key == "project.modules.module"),
         ..Manifest::default()
     };
     for (depth, pom) in lineage.iter().enumerate() {

@@ -19,6 +19,7 @@ pub fn read(file: &File, workspace: &Workspace) -> Option<Manifest> {
             .iter()
             .any(|key| root.get(key).is_some()),
         commands: commands(file, &root),
+        lists_members: lists_members(file, &root, workspace),
         ..Manifest::default()
     };
     for (name, wanted) in dependencies(&root) {
@@ -31,6 +32,15 @@ pub fn read(file: &File, workspace: &Workspace) -> Option<Manifest> {
         manifest.packages.extend(linked.iter().chain([&root]).flat_map(mapped_packages));
     }
     Some(manifest)
+}
+
+fn lists_members(file: &File, root: &Value, workspace: &Workspace) -> bool {
+    let for_pnpm = path::join(path::parent(file.path()), "pnpm-workspace.yaml");
+    // That file may hold nothing but settings.
+    let has_packages =
+        |it: &File| formats::read(it).iter().any(|it| it.key.starts_with("packages"));
+    root.get("workspaces").or(root.get("workspace")).is_some()
+        || for_pnpm.and_then(|it| workspace.file(&it)).is_some_and(has_packages)
 }
 
 /// The packages of a page's import maps.

@@ -24,6 +24,7 @@ pub struct Crate {
     pub programs: Vec<String>,
     pub dependencies: Vec<Dependency>,
     is_program: bool,
+    lists_members: bool,
 }
 
 pub struct Dependency {
@@ -79,6 +80,7 @@ impl Crate {
                 .collect(),
             dependencies: dependencies(&root, file, workspace),
             is_program: !name.is_empty() && (has_main.is_some() || root.get("bin").is_some()),
+            lists_members: root.get("workspace").is_some_and(|it| it.get("members").is_some()),
         })
     }
 
@@ -87,6 +89,7 @@ impl Crate {
             is_settings_only: self.name.is_empty() && self.dependencies.is_empty(),
             name: self.name,
             is_program: self.is_program,
+            lists_members: self.lists_members,
             is_sealed: true,
             ..Manifest::default()
         };

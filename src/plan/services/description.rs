@@ -1,9 +1,9 @@
 //! What a service's name and description say beyond its stack.
 
 use crate::knowledge::{Knowledge, PRODUCTS, Role, Words};
-use crate::plan::PlannedService;
 use crate::plan::document::as_title;
 use crate::plan::prose::{is_optional, is_put_off};
+use crate::plan::{PlannedService, stack};
 
 impl PlannedService {
     pub(super) fn new(name: &str, line: usize, role: Option<Role>, knowledge: Knowledge) -> Self {
@@ -39,7 +39,8 @@ impl PlannedService {
         self.runs_jobs = description.iter().any(|word| Role::of_word(word) == Some(Role::Worker));
         self.renders_pages = draws
             || description.has("template*, mvc, server rendered, ssr, html, pages, views")
-            || description.has_any(PRODUCTS.page_engines);
+            || description.has_any(PRODUCTS.page_engines)
+            || stack::names_server_ui(description, self.knowledge);
         if self.role == Some(Role::Site)
             && !self.renders_pages
             && Words::of(&self.name).has("web service")

@@ -5,6 +5,7 @@ use crate::knowledge::{Knowledge, Role, Words};
 use crate::plan::heading::role_of_heading;
 use crate::plan::stores;
 
+pub(super) const PURPOSE: &str = "purpose, description, responsibilit*";
 /// What a label may be about beside a service: "API tests", "Frontend hosting".
 const CHORES: &str = "test*, lint*, host*, deploy*, compute, build, docs, documentation, \
     phase, step, milestone, dependenc*, package manager, api client, http client, web server, ci";
@@ -41,4 +42,12 @@ pub(super) fn is_store(label: &str, knowledge: Knowledge) -> bool {
     let last = words.iter().next_back();
     matches!(last, Some("database" | "db" | "datastore" | "cache" | "storage" | "queue" | "broker"))
         || words.len() == 1 && !stores::spelled(&words, knowledge).is_empty()
+}
+
+/// Whether what is said of a thing's purpose makes it a library, and its name no server.
+pub(super) fn is_library(purpose: &str, role: Option<Role>) -> bool {
+    const OPENINGS: &str = "shared lib*, shared package*, shared module*, shared code, shared types, \
+        common lib*, class lib*, internal lib*, library used, library shared";
+    let opening = purpose.trim_start_matches("A ").trim_start_matches("The ");
+    !matches!(role, Some(Role::Backend | Role::Worker)) && Words::of(opening).starts_with(OPENINGS)
 }

@@ -1,7 +1,7 @@
 //! Services of a free-form plan: rows of stack tables, labelled lines and headings with a stack.
 
 use super::folder::folder_in;
-use super::label::{is_layer, is_store, is_topic, role_of_label};
+use super::label::{PURPOSE, is_layer, is_library, is_store, is_topic, role_of_label};
 use super::merge::merged;
 use crate::knowledge::{Ecosystem, Knowledge, Role, Words};
 use crate::plan::block::Block;
@@ -133,6 +133,7 @@ fn from_table(table: &Table, knowledge: Knowledge) -> Vec<PlannedService> {
         .column("service, component, layer, app, name, project, tier, part, servicio, capa")
         .or(Some(label));
     let kind = table.column("type, kind, tipo, role").filter(|&column| Some(column) != name);
+    let purpose = table.column(PURPOSE);
     let folder = table.column("path, folder, directory, location");
     let stack_columns: Vec<_> = (0..table.header.len())
         .filter(|&column| {
@@ -151,6 +152,7 @@ fn from_table(table: &Table, knowledge: Knowledge) -> Vec<PlannedService> {
         let is_listed = lists_services && !is_store(label, knowledge);
         let role =
             stated.map(Some).or_else(|| role_of_label(label)).or(is_listed.then_some(None))?;
+        let role = if is_library(row.cell(purpose), role) { Some(Role::Support) } else { role };
         let text: Vec<_> = match stack_columns.is_empty() {
             true => {
                 vec![first_sentence(

@@ -1,6 +1,7 @@
 //! Services that state a `Language`, as the template has them do.
 
 use super::folder::folder_in;
+use super::label::{PURPOSE, is_library};
 use crate::knowledge::{Knowledge, PRODUCTS, Role, Words};
 use crate::plan::block::Block;
 use crate::plan::document::{Field, Line, Section, Table, lineage};
@@ -113,6 +114,9 @@ fn from_card(card: &Card, knowledge: Knowledge) -> Option<PlannedService> {
     }
     let stated = field("role, type, kind").and_then(|field| Role::of_name(&Words::of(field.value)));
     role = role.or(stated).or(is_markup.then_some(Role::Frontend));
+    if field(PURPOSE).is_some_and(|purpose| is_library(purpose.value, role)) {
+        role = Some(Role::Support);
+    }
     let framework = field(FRAMEWORK);
     let is_combined = Words::of(language.label).has("framework");
     let framework = framework.or(is_combined.then_some(language));

@@ -40,6 +40,8 @@ pub fn read(file: &File, workspace: &Workspace) -> Manifest {
         conventions: None,
         pending: vec![file],
     };
+    // A project below a settings script, with none of its own, is built only as its member.
+    project.manifest.lists_members = has_settings(&folder);
     let above = path::ancestors(folder).take_while(|above| path::within(above, root).is_some());
     for script in above.filter_map(|above| script_in(above, "build", workspace)) {
         for declaration in declarations(script) {

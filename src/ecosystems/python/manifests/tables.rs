@@ -71,6 +71,7 @@ impl Reader<'_> {
         let manifest = &mut self.manifest;
         manifest.name = names::normal_name(name.unwrap_or_default());
         manifest.is_packaged = root.get_ref().get("build-system").is_some() && !is_application;
+        manifest.lists_members = all(&["tool.uv.workspace.members"]).next().is_some();
         manifest.is_settings_only = !is_project && manifest.packages.is_empty();
     }
 
