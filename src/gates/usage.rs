@@ -94,7 +94,8 @@ fn judge_service<'w>(case: &mut Judgement<'_, 'w>, pair: &Pair<'_, 'w>) {
     let routes = &case.plan.routes;
     let may_be_bare =
         !routes.is_empty() && routes.iter().all(|it| !usage.says_more_than_health(&it.path));
-    let idle_api = || usage.idle_api(built).filter(|_| !may_be_bare);
+    let answers = || case.survey.routes().answers_in(built);
+    let idle_api = || usage.idle_api(built).filter(|_| !may_be_bare && !answers());
     let emptiness = match planned.role {
         Some(Role::Worker) => usage.idle_worker(built, pair.facet),
         Some(Role::Frontend) => usage.idle_ui(built),

@@ -66,6 +66,8 @@ pub enum Means {
     Routes,
     /// A call or a key whose text names the store that a general library is to work with.
     Selector,
+    /// A base class or interface that brings routes which no source shows.
+    Generated,
     /// A call that lifts the login which a library demands by default.
     Waiver,
     /// An event in a client's life, which carries no data.
@@ -89,15 +91,18 @@ pub enum Means {
 const MEANINGS: usize = Means::Insert as usize + 1;
 
 /// The idioms of one ecosystem, ready to be asked.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Idioms {
-    whole: [HashSet<String>; MEANINGS],
-    patterns: [Vec<String>; MEANINGS],
+    whole: Vec<HashSet<String>>,
+    patterns: Vec<Vec<String>>,
 }
 
 impl Idioms {
     pub(super) fn new<'r>(records: impl Iterator<Item = &'r Idiom>) -> Self {
-        let mut idioms = Self::default();
+        let mut idioms = Self {
+            whole: vec![HashSet::default(); MEANINGS],
+            patterns: vec![Vec::new(); MEANINGS],
+        };
         for (means, record) in records.filter_map(|it| Some((it.means? as usize, it))) {
             for name in &record.names {
                 let key = Vec::from_iter(name.split('*').map(squeezed)).join("*");

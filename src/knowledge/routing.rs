@@ -91,6 +91,8 @@ routing! {
         hands_over_whole_paths: bool,
         /// Verbs that mount routers. One that cannot be told may serve anything there.
         mounts: Vec<String>,
+                /// Verbs that mount the router on the application that they are given.
+        joins: Vec<String>,
         /// Verbs that mount routers and middleware alike.
         middleware: Vec<String>,
         /// Verbs that call a function with a router under a prefix.
@@ -167,6 +169,12 @@ routing! {
         module_trees: Vec<String>,
                 /// Names whose use spells the names of classes and methods in paths as `loan-renewals`.
         slugs: Vec<String>,
+                /// Names whose use adds routes that cannot be listed.
+        openers: Vec<String>,
+        /// An annotation of the project's own stands for those that it bears.
+        composes: bool,
+        /// A function with a path and no method hands over all below that path.
+        has_locators: bool,
         /// Names whose use may change any path in a way that cannot be followed.
         doubts: Vec<String>,
         /// A method's path that starts with a slash ignores its class's prefix.
@@ -196,5 +204,35 @@ routing! {
         marked_by: Option<SettingPattern>,
         /// Routes that are there wherever the record holds, as `"GET /health"`.
         fixed: Vec<String>,
+    }
+}
+
+pub fn lists(names: &[String], name: &str) -> bool {
+    names.iter().any(|it| it == name)
+}
+
+impl Router {
+    pub fn has_verb(&self, name: &str) -> bool {
+        let Self {
+            methods,
+            routes,
+            groups,
+            mounts,
+            middleware,
+            plugins,
+            prefixes,
+            limits,
+            opens,
+            ..
+        } = self;
+        [methods, routes, groups, mounts, middleware, plugins, prefixes, limits, opens]
+            .iter()
+            .any(|it| lists(it, name))
+            || self.resources.contains_key(name)
+            || self.fixed.contains_key(name)
+    }
+
+    pub fn methods_by_default(&self) -> Vec<&'static str> {
+        self.default_methods.iter().filter_map(|it| method_of(it)).collect()
     }
 }

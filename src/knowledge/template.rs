@@ -52,6 +52,12 @@ impl Template {
         self.0.iter().any(|it| matches!(it, Segment::Rest | Segment::Unknown))
     }
 
+    /// Its literal segments alone.
+    pub fn literals(&self) -> String {
+        Self(self.0.iter().filter(|it| matches!(it, Segment::Literal(_))).cloned().collect())
+            .to_string()
+    }
+
     /// False where a literal of it stands in the way, which is quicker to tell.
     pub fn could_be(&self, planned: &Self) -> bool {
         self.0

@@ -32,10 +32,12 @@ const ORDER: [&str; 17] = [
 ];
 
 /// All that `survey` and `gates` may use from other crates. No parser is among them.
-const PLUMBING: [&str; 10] = [
+const PLUMBING: [&str; 12] = [
     "std",
     "compact_str",
+    "fast_glob",
     "foldhash",
+    "heck",
     "rayon",
     "schemars",
     "serde",

@@ -1,41 +1,10 @@
 //! What a text reaches: a member by its name, a module by its dotted path, files by a pattern.
 
-use foldhash::HashMap;
-
 use super::walk::Walk;
 use crate::knowledge::{Language, Means, fits};
-use crate::program::{Program, Site};
+use crate::program::Site;
 use crate::project::FileId;
 use crate::workspace::path;
-
-/// A program's files, by the names in their paths.
-pub(super) struct Paths<'w> {
-    by_stem: HashMap<&'w str, Vec<FileId>>,
-    /// At any depth.
-    by_folder_name: HashMap<&'w str, Vec<FileId>>,
-    by_folder: HashMap<&'w str, Vec<FileId>>,
-}
-
-impl<'w> Paths<'w> {
-    pub fn new(program: &Program<'w>, files: &[FileId]) -> Self {
-        let (by_stem, by_folder_name, by_folder) = Default::default();
-        let mut paths = Self { by_stem, by_folder_name, by_folder };
-        for &file in files {
-            let own = program.project.sources[file].path();
-            paths.by_stem.entry(path::stem(own)).or_default().push(file);
-            paths.by_folder.entry(path::parent(own)).or_default().push(file);
-            for name in path::parent(own).split('/') {
-                paths.by_folder_name.entry(name).or_default().push(file);
-            }
-        }
-        paths
-    }
-
-    /// The files directly in a folder. It gives them once.
-    pub fn take_folder(&mut self, folder: &str) -> Vec<FileId> {
-        self.by_folder.remove(folder).unwrap_or_default()
-    }
-}
 
 impl Walk<'_, '_> {
     pub fn read_text(&mut self, text: &str, cause: Option<Site>) {
@@ -124,7 +93,8 @@ impl Walk<'_, '_> {
                 let own = sources[**file].path();
                 let is_package =
                     path::stem(own).starts_with("__") && path::name(path::parent(own)) == *name;
-                is_package || is_last && outer.is_some()
+                // After a colon stands a member, and no package.
+                is_package || is_last && outer.is_some() && !text.contains(':')
             };
             for file in Vec::from_iter(modules.chain(inside.filter(is_wanted)).copied()) {
                 if is_last { self.expose(file, cause) } else { self.load(file, cause) }

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use super::texts::Paths;
-use super::{Reach, Roots};
+use super::paths::Paths;
+use super::reached::{Reach, Roots};
 use crate::ecosystems::{Habits, Neighbours, habits};
 use crate::facts::{DefinitionId, DefinitionKind, Name, Value};
 use crate::knowledge::{Ecosystem, Idioms, Means};
@@ -36,7 +36,7 @@ pub(super) struct Walk<'p, 'w> {
     pub classes: OnceCell<HashMap<&'p str, Vec<DefinitionSite>>>,
 }
 
-pub(super) fn walk(program: &Program, ecosystem: Ecosystem, roots: &Roots) -> Reach {
+fn walk(program: &Program, ecosystem: Ecosystem, roots: &Roots) -> Reach {
     program.lower_all(&roots.scope);
     let (reach, pending, loaded, named, waiting) = Default::default();
     let mut walk = Walk {
@@ -414,5 +414,11 @@ impl Walk<'_, '_> {
         if !std::mem::replace(&mut self.is_all_exposed, true) {
             self.roots.scope.iter().for_each(|&file| self.expose(file, Some(cause)));
         }
+    }
+}
+
+impl Reach {
+    pub fn of(program: &Program, ecosystem: Ecosystem, roots: &Roots) -> Self {
+        walk(program, ecosystem, roots)
     }
 }

@@ -145,8 +145,10 @@ fn store_use(found: &UseJson) -> Vec<Row> {
         (None, Some(quote)) => format!("used in {}", place(quote)),
         (why, _) => format!("not used: {}", why.as_deref().unwrap_or_default()),
     };
-    let steps = found.chain.iter().map(|it| detail(format!("{} | {}", place(it), it.text.trim())));
-    std::iter::once(row(found.family, summary)).chain(steps).collect()
+    let mut steps =
+        Vec::from_iter(found.chain.iter().map(|it| format!("{} | {}", place(it), it.text.trim())));
+    steps.dedup();
+    std::iter::once(row(found.family, summary)).chain(steps.into_iter().map(detail)).collect()
 }
 
 fn route(route: &RouteJson) -> Vec<Row> {

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::handlers::texts_at;
 use super::route::Route;
+use super::texts::texts_at;
 use crate::facts::{ArmId, BranchId, DefinitionId, ExpressionId, FileFacts, Operator, Value};
 use crate::knowledge::Words;
 use crate::knowledge::routing::method_of;

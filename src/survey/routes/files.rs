@@ -1,8 +1,8 @@
 //! Routes that the places of files, or configuration files, declare.
 
-use super::controllers::with_defaults;
 use super::route::{Route, joined};
 use super::stubs::evidence_of;
+use super::texts::with_defaults;
 use crate::facts::{DefinitionId, DefinitionKind, Value};
 use crate::formats::Setting;
 use crate::knowledge::routing::{METHODS, RouteFiles, method_of};

@@ -2,20 +2,23 @@
 
 use std::sync::OnceLock;
 
-use super::controllers::{Controllers, with_defaults};
+use super::controllers::Controllers;
 use super::proxies::{self, Rewrite};
-use super::registry::Kind;
+use super::texts::with_defaults;
+
 use super::route::{Listing, Route, Standing, joined};
-use super::sketch::Sketch;
-use super::value::Thing;
+use super::setup::{Registered, registered};
+
 use super::{by_hand, files, stubs};
-use crate::facts::{DefinitionId, DefinitionKind};
 use crate::knowledge::trigger::SettingPattern;
 use crate::knowledge::{Means, Scope, Shows, Template, fits_any};
-use crate::program::{DefinitionSite, Reach, Site};
+use crate::program::Reach;
 use crate::project::{Evidence, UnitId};
+use crate::survey::declared::is_set;
 use crate::survey::standing::Standing as ServiceStanding;
 use crate::survey::usage::Usage;
+
+const MAX_BASES: usize = 16;
 
 #[derive(Default)]
 pub struct Memo<'w> {
@@ -40,8 +43,18 @@ impl<'a, 'w> Routes<'a, 'w> {
             routes: self.of_unit(unit),
         };
         let mut listings: Vec<_> = self.servers().into_iter().map(listing).collect();
-drop_handovers(&mut listings);
+        drop_handovers(&mut listings);
         self.memo.listings.get_or_init(|| listings)
+    }
+
+    /// Whether a route of the service is neither a health check nor a sample.
+    pub fn answers_in(self, service: &crate::survey::services::Service) -> bool {
+        let folder = self.usage.seen().unit(service.unit).folder;
+        let own = self.all().iter().filter(|it| it.folder == folder).flat_map(|it| &it.routes);
+        own.filter(|it| it.standing == Standing::Served).any(|it| {
+            it.path.contains(crate::knowledge::UNKNOWN)
+                || self.usage.says_more_than_health(&Template::forms(&it.path)[0].literals())
+        })
     }
 
     /// Where the function that answers is defined.
@@ -79,32 +92,43 @@ drop_handovers(&mut listings);
             || self.usage.seen().installed(unit).any(|(_, it)| fits_any(needs, &it.name))
     }
 
-    /// What settings put before every path. Each profile may have its own.
+    /// What settings put before every path, one after another. Each profile may have its own.
     fn bases(self, unit: UnitId, patterns: &[SettingPattern], default: &str) -> Vec<String> {
-        let project = self.usage.seen().project();
-        let files = self.usage.seen().unit(unit).files.iter().map(|&it| &project.sources[it]);
-        let mut bases = Vec::new();
-        let mut is_always_set = false;
-        for source in files.filter(|it| it.scope == Scope::Runtime && !patterns.is_empty()) {
-            let own = self.usage.seen().unit(unit).own_part(source.path());
-            for pattern in patterns
+        let mut bases = vec![String::new()];
+        for pattern in patterns {
+            let (mut own, holds): (Vec<_>, Vec<_>) = self.values_of(unit, pattern).unzip();
+            own.extend((!holds.contains(&true)).then(|| default.to_owned()));
+            own.sort();
+            own.dedup();
+            bases = bases
                 .iter()
-                .filter(|it| fits_any(&it.files, source.name()) || fits_any(&it.files, own))
-            {
-                let set = source
-                    .settings()
-                    .iter()
-                    .filter(|it| crate::survey::declared::is_set(it, pattern));
-                let before = bases.len();
-                bases.extend(set.map(|it| with_defaults(&it.value)));
-                is_always_set |= bases.len() > before
-                    && !source.name().contains('-')
-                    && !own.contains("routes/");
-            }
+                .flat_map(|base| own.iter().map(|it| joined(base, it)))
+                .take(MAX_BASES)
+                .collect();
         }
-        bases.extend((!is_always_set).then(|| default.to_owned()));
-        bases.dedup();
-        bases
+        if patterns.is_empty() { vec![default.to_owned()] } else { bases }
+    }
+
+    /// Each value of a setting, and whether it holds in every profile and for every route.
+    fn values_of(
+        self,
+        unit: UnitId,
+        pattern: &SettingPattern,
+    ) -> impl Iterator<Item = (String, bool)> {
+        let (project, unit) = (self.usage.seen().project(), self.usage.seen().unit(unit));
+        let files = unit
+            .files
+            .iter()
+            .map(|&it| (&project.sources[it], unit.own_part(project.sources[it].path())));
+        let named = files.filter(|(source, own)| {
+            source.scope == Scope::Runtime
+                && (fits_any(&pattern.files, source.name()) || fits_any(&pattern.files, own))
+        });
+        named.flat_map(move |(source, own)| {
+            let holds = !source.name().contains('-') && !own.contains("routes/");
+            let set = source.settings().iter().filter(move |it| is_set(it, pattern));
+            set.map(move |it| (with_defaults(&it.value).replace('*', ""), holds))
+        })
     }
 
     fn of_unit(self, id: UnitId) -> Vec<Route<'w>> {
@@ -113,17 +137,22 @@ drop_handovers(&mut listings);
         let routing = program.project.knowledge.routing(unit.ecosystem);
         let records =
             routing.routers.iter().copied().filter(|it| self.has(id, &it.needs)).collect();
-        let mut sketch = Sketch::new(program, unit.ecosystem, reach, records);
-        follow(&mut sketch, reach);
-        let mut routes = sketch
-            .registry
-            .flatten(program, |it| self.bases(id, &it.prefix_settings, &it.default_prefix));
-        routes.extend(
-            sketch.lost_at.map(|it| Route::open("", program.evidence(it.file, it.expression))),
-        );
+        let Registered { mut routes, has_router } =
+            registered(program, unit.ecosystem, reach, records, |it| {
+                self.bases(id, &it.prefix_settings, &it.default_prefix)
+            });
+        let setting = |key: &str| {
+            let pattern = SettingPattern {
+                files: vec!["application.*".to_owned()],
+                key: key.to_owned(),
+                value: None,
+            };
+            self.values_of(id, &pattern).next().map(|it| it.0)
+        };
         for &record in routing.controllers.iter().filter(|it| self.has(id, &it.needs)) {
             let bases = self.bases(id, &record.prefix_settings, &record.default_prefix);
-            routes.extend(Controllers { program, reach, record, bases }.routes());
+            routes
+                .extend(Controllers { program, reach, record, bases, setting: &setting }.routes());
         }
         for record in routing.files.iter().filter(|it| self.has(id, &it.needs)) {
             let (bases, own) = (
@@ -134,8 +163,7 @@ drop_handovers(&mut listings);
                 own.iter().map(move |it| Route { path: joined(base, &it.path), ..it.clone() })
             }));
         }
-        let is_known = !sketch.registry.routers.iter().all(|it| it.kind == Kind::Adrift)
-            || routes.iter().any(|it| it.standing != Standing::Adrift);
+        let is_known = has_router || routes.iter().any(|it| it.standing != Standing::Adrift);
         self.add_by_hand(&mut routes, reach, is_known);
         for route in routes.iter_mut().filter(|it| it.methods.is_empty()) {
             route.methods = route
@@ -182,7 +210,9 @@ drop_handovers(&mut listings);
         };
         let open: Vec<_> = dispatchers
             .map(|it| Route {
-                methods: it.methods.clone(), framework: it.framework, handlers: it.handlers.clone(),
+                methods: it.methods.clone(),
+                framework: it.framework,
+                handlers: it.handlers.clone(),
                 ..Route::open(&prefix(it), it.evidence)
             })
             .collect();
@@ -227,121 +257,16 @@ fn drop_handovers(listings: &mut [Listing]) {
             listings.iter().enumerate().any(|(other, listing)| {
                 listing.routes.iter().any(|it| {
                     it.standing == Standing::Served
-                        && (other != own || it.framework != open.framework && !it.framework.is_empty())
+                        && (other != own
+                            || it.framework != open.framework && !it.framework.is_empty())
                         && it.path.starts_with(open.path.trim_end_matches('/'))
                         && !Template::forms(&it.path).iter().any(Template::is_open)
                 })
             })
         };
-        let is_kept = |it: &&Route| it.standing != Standing::Open || it.handlers.is_empty() || !hands_over(it);
-        listings[own].routes = listings[own].routes.iter().filter(is_kept).cloned().collect();
-    }
-}
-
-/// Follows set-up code from the entry points, and then what only a framework calls.
-fn follow(sketch: &mut Sketch, reach: &Reach) {
-    let program = sketch.program;
-    let is_compiled = crate::ecosystems::habits(sketch.ecosystem).compiles_all;
-    for root in reach.roots().filter(|it| reach.is_entry(it.file)) {
-        run(sketch, root);
-    }
-    for record in sketch.records.clone().into_iter().filter(|it| !it.root_list.is_empty()) {
-        for &file in reach.files.iter().filter(|&&it| program.may_mention(it, &record.root_list)) {
-            let module = program.module(file);
-            let variables = module
-                .members(DefinitionId::MODULE, &record.root_list)
-                .iter()
-                .filter_map(|&it| module.facts[it].value);
-            for expression in variables.chain(module.under_key(&record.root_list).iter().copied()) {
-                let (site, scope) = (Site { file, expression }, sketch.file(file));
-                let (module, root) =
-                    (sketch.value(site, scope), sketch.default_router(record, None));
-                let lists = sketch.listed_in(record, &module, site);
-                if lists.is_empty() {
-                    sketch.registry.open(root, String::new(), site);
-                }
-                lists
-                    .into_iter()
-                    .for_each(|it| sketch.registry.mount(root, it, String::new(), site));
-            }
-        }
-    }
-    let mut candidates = Vec::new();
-    for &file in &reach.files {
-        let facts = program.facts(file);
-        let mut known = foldhash::HashMap::default();
-        let calls = facts.expressions().filter(|(id, _)| {
-            facts.called_name(*id).is_some_and(|name| {
-                *known.entry(name).or_insert_with(|| {
-                    sketch.may_route(name) || !is_compiled && name.starts_with("add")
-                })
-            })
-        });
-        let owners = calls
-            .filter(|(expression, _)| reach.runs(program, Site { file, expression: *expression }));
-        candidates.extend(owners.map(|(_, it)| DefinitionSite { file, definition: it.owner }));
-    }
-    candidates.dedup();
-    // A file of routes is first left to whatever loads it.
-    let autoloads = crate::ecosystems::habits(sketch.ecosystem).autoloads;
-    candidates.sort_by_key(|it| (it.definition == DefinitionId::MODULE) == autoloads);
-    for candidate in candidates {
-        let is_done = |sketch: &Sketch, it: DefinitionSite| {
-            sketch.runs.contains_key(&it)
-                || program
-                    .facts(it.file)
-                    .scopes(it.definition)
-                    .any(|scope| sketch.handlers.contains(&it.beside(scope)))
+        let is_kept = |it: &&Route| {
+            it.standing != Standing::Open || it.handlers.is_empty() || !hands_over(it)
         };
-        for caller in reach.callers(program, candidate) {
-            if sketch.handlers.contains(&caller) || is_done(sketch, candidate) {
-                break;
-            } else if !is_done(sketch, caller) {
-                run(sketch, caller);
-            }
-        }
-    }
-    for &file in reach.files.iter().filter(|&&it| reach.is_entry(it) || reach.exposes(it)) {
-        let exports = program.facts(file).definitions().filter(|(_, it)| {
-            it.is_exported && it.value.is_some_and(|it| program.facts(file).import(it).is_none())
-        });
-        for (_, export) in exports.filter(|_| reach.is_entry(file)) {
-            let Some(site) = export.value.map(|expression| Site { file, expression }) else {
-                continue;
-            };
-            let thing = sketch.exported(&[file], &export.name, site);
-            for router in sketch.routers_in(&thing, site) {
-                let own = &mut sketch.registry.routers[router];
-                own.is_used |= own.kind == Kind::App;
-            }
-        }
-    }
-}
-
-fn run(sketch: &mut Sketch, site: DefinitionSite) {
-    match sketch.program.facts(site.file)[site.definition].kind {
-        DefinitionKind::Module | DefinitionKind::Class => _ = sketch.home(site),
-        DefinitionKind::Function | DefinitionKind::Constructor
-            if !sketch.runs.contains_key(&site) =>
-        {
-            let home = sketch.homes.get(&site).copied().unwrap_or_else(|| sketch.home_of(site));
-            if sketch.runs.contains_key(&site) {
-                return;
-            }
-            let owner = sketch.scopes[home].owner;
-            let is_method =
-                sketch.program.facts(site.file)[owner.definition].kind == DefinitionKind::Class;
-            let this = (is_method && matches!(sketch.scopes[home].this, Thing::Class(_)))
-                .then(|| sketch.object(Some(owner), Vec::new()));
-            let made = sketch.invoke(site, home, this.as_ref(), Vec::new());
-            // What a function that only a framework calls gives is that framework's to serve.
-            if let Some((expression, _)) = sketch.program.facts(site.file).expressions().next() {
-                sketch
-                    .routers_in(&made, site.at(expression))
-                    .into_iter()
-                    .for_each(|it| sketch.registry.routers[it].is_used = true);
-            }
-        }
-        _ => {}
+        listings[own].routes = listings[own].routes.iter().filter(is_kept).cloned().collect();
     }
 }

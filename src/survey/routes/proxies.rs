@@ -40,7 +40,7 @@ fn start_of(pattern: &str) -> String {
 fn in_code(program: &Program, file: usize, facts: &FileFacts) -> Vec<Rewrite> {
     let (module, mut found) = (program.module(file), Vec::new());
     let text_at = |expression| {
-        super::handlers::texts_at(program, crate::program::Site { file, expression }).pop()
+        super::texts::texts_at(program, crate::program::Site { file, expression }).pop()
     };
     for (id, expression) in facts.expressions() {
         let is_rewrite = || {

@@ -21,7 +21,7 @@ pub struct Route<'w> {
     pub methods: Vec<&'static str>,
     /// As its framework spells it. An unknown part is `UNKNOWN`.
     pub path: String,
-        pub standing: Standing,
+    pub standing: Standing,
     /// The id of the record of the calls that registered it, if calls did.
     pub framework: &'static str,
 
@@ -46,7 +46,8 @@ impl<'w> Route<'w> {
         Self {
             methods,
             path,
-            standing: Standing::Served, framework: "",
+            standing: Standing::Served,
+            framework: "",
             evidence,
             handlers: Vec::new(),
             unfinished: None,
@@ -77,7 +78,7 @@ impl<'w> Route<'w> {
     /// Its path for people.
     pub fn shown_path(&self) -> String {
         let path = self.path.replace(UNKNOWN, "…");
-        if path.len() > 1 { path.trim_end_matches('/').to_owned() } else { path }
+        format!("/{}", path.trim_matches('/'))
     }
 }
 
@@ -88,7 +89,9 @@ pub(super) fn path_evidence<'w>(program: &Program<'w>, site: Site) -> Evidence<'
     let parts = arguments.iter().flat_map(|it| facts.parts_of(it.value));
     let mut texts = Vec::from_iter(parts.filter(|&it| facts.text(it).is_some()));
     texts.sort_unstable();
-    let is_keyed = |it: &&_| module.key_of(**it).is_some_and(|key| Words::of_name(key).has("route, url, path, prefix"));
+    let is_keyed = |it: &&_| {
+        module.key_of(**it).is_some_and(|key| Words::of_name(key).has("route, url, path, prefix"))
+    };
     let first = texts.first().filter(|it| facts[**it].offset >= facts[site.expression].offset);
     program.evidence(site.file, *texts.iter().find(is_keyed).or(first).unwrap_or(&site.expression))
 }

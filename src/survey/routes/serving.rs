@@ -88,6 +88,8 @@ impl<'a, 'w> Table<'a, 'w> {
                     planned.iter().any(|it| {
                         form.0.len() == it.0.len()
                             && form.could_be(it)
+// A catch-all for any method is a fallback, and no parameter.
+&& (!route.methods.is_empty() || it.is_open() || !form.is_open())
                             && form.serves(it, is_tested)
                     })
                 })

@@ -57,11 +57,12 @@ struct Script<'f> {
 }
 
 pub fn declarations(file: &File) -> Vec<Declaration> {
-    let lower = if path::extension(file.path()) == "kts" { kotlin::lower } else { groovy::lower };
+    let is_kotlin = path::extension(file.path()) == "kts";
+    let lower = if is_kotlin { kotlin::lower } else { groovy::lower };
     let facts = lower(file.text());
     let mut declarations = declared_by(&facts);
     // The grammar may lose the rest of a script to one line, so each dependency is read alone too.
-    if facts.is_broken {
+    if facts.is_broken && is_kotlin {
         let is_dependency = |line: &&str| {
             let configuration = line.trim_start().split(['(', ' ']).next().unwrap_or_default();
             matches!(configuration, "api" | "implementation" | "runtimeOnly" | "compileOnly")

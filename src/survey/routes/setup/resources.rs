@@ -1,12 +1,12 @@
 //! A resource: one verb that registers a customary set of routes.
 
 use super::registry::Entry;
-use super::route::joined;
 use super::sketch::Sketch;
 use super::value::{Given, RouterId, Thing};
 use crate::knowledge::routing::{Router, method_of};
 use crate::knowledge::squeezed;
 use crate::program::DefinitionSite;
+use crate::survey::routes::route::joined;
 
 impl Sketch<'_, '_> {
     pub fn resource(&mut self, router: RouterId, given: &Given) -> Thing {
@@ -48,6 +48,9 @@ impl Sketch<'_, '_> {
                 class.or_else(|| self.controller_named(&name).filter(|_| record.bases.is_empty()));
             self.add_actions(last, class, given);
             let outside = self.make_shallow(router, last, &name, given);
+            if record.opens.iter().any(|key| self.keyed(given, key).is_some()) {
+                self.registry.open(last, "{id}".to_owned(), given.site);
+            }
             if given.arguments.iter().any(|it| matches!(it.1, Thing::Function(..))) {
                 let is_plural =
                     self.registry.routers[last].entries.iter().any(|it| it.path.contains('{'))

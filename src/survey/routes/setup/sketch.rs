@@ -10,12 +10,12 @@ use super::value::{Entries, Foreign, Object, RouterId, Scope, ScopeId, Thing};
 use crate::facts::{DefinitionId, DefinitionKind, ExpressionId, Name, Value};
 use crate::knowledge::routing::Router;
 use crate::knowledge::{Ecosystem, UNKNOWN};
-use crate::program::{DefinitionSite, Program, Reach, Site, Target};
+use crate::program::{DefinitionSite, Program, Reach, Site};
 use crate::project::FileId;
 
 const MAX_STEPS: usize = 2_000_000;
 const MAX_DEPTH: usize = 120;
-const MAX_ROUNDS: usize = 400;
+pub(super) const MAX_ROUNDS: usize = 400;
 const MAX_TEXTS: usize = 16;
 
 pub(super) struct Sketch<'a, 'w> {
@@ -34,6 +34,8 @@ pub(super) struct Sketch<'a, 'w> {
     pub runs: HashMap<DefinitionSite, usize>,
     pub open: Vec<DefinitionSite>,
     pub handlers: HashSet<DefinitionSite>,
+    /// The functions that were seen to register a route.
+    pub registers: HashSet<DefinitionSite>,
     rounds: HashMap<(ScopeId, ExpressionId, usize), ScopeId>,
     loops: HashMap<Site, Rc<[ExpressionId]>>,
     steps: usize,
@@ -77,6 +79,7 @@ impl<'a, 'w> Sketch<'a, 'w> {
             handlers,
             rounds,
             loops,
+            registers: HashSet::default(),
             steps: 0,
             depth: 0,
             lost_at,
@@ -152,7 +155,11 @@ impl<'a, 'w> Sketch<'a, 'w> {
         };
         let Value::Element(of) = self.program.facts(site.file)[element].value else { return };
         let collection = self.value(site.at(of), scope);
-        for (place, item) in self.items(&collection).into_iter().enumerate().take(MAX_ROUNDS) {
+        let mut items = self.items(&collection);
+        if items.len() > MAX_ROUNDS {
+            items.splice(MAX_ROUNDS.., [Thing::Unknown]);
+        }
+        for (place, item) in items.into_iter().enumerate() {
             let round = self.rounds.get(&(scope, element, place)).copied().unwrap_or_else(|| {
                 let round = self.scope(self.scopes[scope].owner, Some(scope), Thing::Unknown);
                 self.scopes[round].round_of = Some(element);
@@ -361,7 +368,7 @@ impl<'a, 'w> Sketch<'a, 'w> {
         });
         let mut texts: Vec<_> = own.collect();
         if texts.is_empty() {
-            texts = super::handlers::texts_at(self.program, site);
+            texts = crate::survey::routes::texts::texts_at(self.program, site);
         }
         if texts.is_empty() || thing.is_text() && thing.each().iter().any(Thing::is_unknown) {
             texts.push(UNKNOWN.to_string());
@@ -371,265 +378,5 @@ impl<'a, 'w> Sketch<'a, 'w> {
 
     pub fn foreign(&self, name: &str, site: Site, receiver: Thing, arguments: Entries) -> Thing {
         Thing::Foreign(Rc::new(Foreign { name: name.into(), site, receiver, arguments }))
-    }
-
-    fn this(&self, scope: ScopeId) -> Thing {
-        let mut scopes = std::iter::successors(Some(scope), |&it| self.scopes[it].outer);
-        scopes
-            .find(|&it| !self.scopes[it].this.is_unknown())
-            .map(|it| self.scopes[it].this.clone())
-            .unwrap_or_default()
-    }
-
-    fn named(&mut self, site: Site, name: &str, scope: ScopeId) -> Thing {
-        let definitions = self.program.definitions_named(site, name);
-        let Some(first) = definitions.first() else {
-            return self.class_named(name).map_or_else(
-                || self.foreign(name, site, Thing::Unknown, Vec::new()),
-                Thing::Class,
-            );
-        };
-        let facts = self.program.facts(first.file);
-        if facts[facts[first.definition].owner].kind == DefinitionKind::Class
-            && facts[first.definition].kind != DefinitionKind::Class
-            && let this @ Thing::Object(_) = self.this(scope)
-        {
-            return self.member(&this, name, site);
-        }
-        let mut things = Vec::from_iter(
-            definitions.iter().take(8).map(|&it| self.definition(it, Some(site), scope)),
-        );
-        things.dedup_by(|a, b| matches!((a, b), (Thing::Class(_), Thing::Class(_))));
-        Thing::either(things)
-    }
-
-    /// In a language that needs no import, a class in a file that is not named after it.
-    fn class_named(&self, name: &str) -> Option<DefinitionSite> {
-        let is_seen = crate::ecosystems::habits(self.ecosystem).autoloads;
-        self.reach.class_named(name).filter(|_| is_seen)
-    }
-
-    /// What a definition is where `user` refers to it.
-    pub fn definition(
-        &mut self,
-        site: DefinitionSite,
-        user: Option<Site>,
-        scope: ScopeId,
-    ) -> Thing {
-        let module = self.program.module(site.file);
-        let definition = &module.facts[site.definition];
-        let mut around = std::iter::successors(Some(scope), |&it| self.scopes[it].outer);
-        let owner = site.beside(definition.owner);
-        let own = around.find(|&it| self.scopes[it].owner == owner);
-        match definition.kind {
-            DefinitionKind::Module => return Thing::Module(site.file),
-            DefinitionKind::Class => return Thing::Class(site),
-            _ => {}
-        }
-        let home = own.unwrap_or_else(|| self.home_of(site));
-        if matches!(definition.kind, DefinitionKind::Function | DefinitionKind::Constructor) {
-            self.homes.insert(site, home);
-            return Thing::Function(site, home);
-        }
-        let mut holders = std::iter::successors(Some(home), |&it| self.scopes[it].outer);
-        if let Some(bound) = holders.find_map(|it| {
-            self.scopes[it].bound.get(&site.definition).filter(|_| self.scopes[it].owner == owner)
-        }) {
-            return bound.clone();
-        } else if self.scopes[home].owner != owner {
-            return Thing::Unknown;
-        }
-        let user = user.filter(|it| {
-            it.file == site.file && module.facts[it.expression].owner == definition.owner
-        });
-        let values = module.values_at(site.definition, user.map(|it| it.expression));
-        let thing = match values.is_empty() {
-            true => Thing::Unknown,
-            false => Thing::either(Vec::from_iter(
-                values.into_iter().map(|it| self.value(site.at(it), home)),
-            )),
-        };
-        let thing = self.typed(thing, site);
-        if matches!(thing, Thing::Router(_)) && definition.value.is_none() {
-            self.scopes[home].bound.insert(site.definition, thing.clone());
-        }
-        thing
-    }
-
-    fn assign(&mut self, target: Site, thing: Thing, scope: ScopeId) {
-        let module = self.program.module(target.file);
-        let expression = &module.facts[target.expression];
-        match &expression.value {
-            Value::Member(object, name) => {
-                if let Thing::Object(object) = self.value(target.at(*object), scope) {
-                    self.objects[object].entries.push((Some(name.clone()), thing));
-                }
-            }
-            // A function's own variables are looked up where they are used.
-            Value::Name(name) => {
-                match module.lookup(expression.owner, name).first().map(|&it| target.defined(it)) {
-                    Some(variable)
-                        if module.facts[variable.definition].owner == expression.owner => {}
-                    Some(variable) => {
-                        let owner = variable.beside(module.facts[variable.definition].owner);
-                        let mut around =
-                            std::iter::successors(Some(scope), |&it| self.scopes[it].outer);
-                        match (around.find(|&it| self.scopes[it].owner == owner), self.this(scope))
-                        {
-                            (_, Thing::Object(this))
-                                if module.facts[owner.definition].kind == DefinitionKind::Class =>
-                            {
-                                self.objects[this].entries.push((Some(name.clone()), thing));
-                            }
-                            (Some(home), _) => {
-                                _ = self.scopes[home].bound.insert(variable.definition, thing)
-                            }
-                            _ => {}
-                        }
-                    }
-                    None => {}
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn imported(&mut self, site: Site) -> Thing {
-        let facts = self.program.facts(site.file);
-        match self.program.target(site.file, site.expression) {
-            Target::Files { files, member } => {
-                let is_computed = facts.import(site.expression).is_some_and(|it| it.is_computed);
-                let modules = files.iter().take(if is_computed { MAX_ROUNDS } else { usize::MAX });
-                if !self.program.habits(site.file).compiles_all {
-                    modules.clone().for_each(|&file| _ = self.file(file));
-                }
-                match member {
-                    Some(member) => self.exported(files, member, site),
-                    None if is_computed || self.program.habits(site.file).compiles_all => {
-                        Thing::either(modules.map(|&it| Thing::Module(it)))
-                    }
-                    None => files.first().map_or(Thing::Unknown, |&it| Thing::Module(it)),
-                }
-            }
-            target => {
-                let name = facts.type_name(site.expression).unwrap_or_default();
-                let is_missing = matches!(target, Target::Unknown);
-                let own = self
-                    .class_named(name)
-                    .map(Thing::Class)
-                    .or(is_missing.then_some(Thing::Unknown));
-                own.unwrap_or_else(|| self.foreign(name, site, Thing::Unknown, Vec::new()))
-            }
-        }
-    }
-
-    pub fn exported(&mut self, files: &[FileId], name: &str, site: Site) -> Thing {
-        let found = self.program.exported(files, name);
-        let mut things = Vec::new();
-        for definition in found.iter().take(8) {
-            let scope = self.file(definition.file);
-            things.push(self.definition(*definition, None, scope));
-        }
-        things.dedup_by(|a, b| matches!((a, b), (Thing::Class(_), Thing::Class(_))));
-        match files {
-            _ if !things.is_empty() => Thing::either(things),
-            [file] if name == "default" => Thing::Module(*file),
-            [_] if !self.program.exported(files, "default").is_empty() => {
-                let whole = self.exported(files, "default", site);
-                if matches!(whole, Thing::Module(_)) {
-                    Thing::Unknown
-                } else {
-                    self.member(&whole, name, site)
-                }
-            }
-            _ => Thing::Unknown,
-        }
-    }
-
-    /// A module that exports one thing stands for it.
-    pub fn unwrapped(&mut self, thing: &Thing, site: Site) -> Thing {
-        let each = thing.each().iter().map(|it| match it {
-            Thing::Module(file) if self.program.habits(*file).exports_defaults => {
-                self.exported(&[*file], "default", site)
-            }
-            _ => it.clone(),
-        });
-        Thing::either(Vec::from_iter(each))
-    }
-
-    pub fn member(&mut self, object: &Thing, name: &str, site: Site) -> Thing {
-        let modules = object.each().iter().filter_map(|it| match it {
-            Thing::Module(file) => Some(*file),
-            _ => None,
-        });
-        let modules: Vec<_> = modules.collect();
-        let mut things =
-            Vec::from_iter((!modules.is_empty()).then(|| self.exported(&modules, name, site)));
-        for thing in object.each() {
-            things.extend(match thing {
-                Thing::Module(_) => None,
-                // A router's parts, such as `router.urls`, stand for it.
-                Thing::Router(_) => Some(thing.clone()),
-                Thing::Object(id) => Some(self.of_object(*id, name, site)),
-                Thing::Class(class) => Some(
-                    self.of_class(*class, thing, name)
-                        .unwrap_or_else(|| self.foreign(name, site, thing.clone(), Vec::new())),
-                ),
-                Thing::Foreign(_) | Thing::Function(..) => {
-                    Some(self.foreign(name, site, thing.clone(), Vec::new()))
-                }
-                Thing::Plain => Some(Thing::Plain),
-                Thing::Text(_) | Thing::Either(_) | Thing::Unknown => Some(Thing::Unknown),
-            });
-        }
-        Thing::either(things)
-    }
-
-    fn of_object(&mut self, id: usize, name: &str, site: Site) -> Thing {
-        let (class, entries) = (self.objects[id].class, &self.objects[id].entries);
-        let placed = || {
-            name.parse()
-                .ok()
-                .and_then(|place| entries.iter().filter(|it| it.0.is_none()).nth(place))
-        };
-        let keyed = entries.iter().rfind(|(key, _)| key.as_deref() == Some(name));
-        if let Some((_, thing)) = keyed.or_else(placed) {
-            return thing.clone();
-        }
-        let this = Thing::Object(id);
-        match class {
-            Some(class) => self
-                .of_class(class, &this, name)
-                .unwrap_or_else(|| self.foreign(name, site, this, Vec::new())),
-            // The fields of a structure may be given by their places.
-            None if self.program.habits(site.file).compiles_all => {
-                Thing::either(entries.iter().map(|it| it.1.clone()).chain([Thing::Unknown]))
-            }
-            None => Thing::Plain,
-        }
-    }
-
-    /// A member of the class, of one of its parts or of one of its bases.
-    pub fn of_class(&mut self, class: DefinitionSite, this: &Thing, name: &str) -> Option<Thing> {
-        let member = self.program.lineage(class).into_iter().find_map(|part| {
-            self.program
-                .module(part.file)
-                .members(part.definition, name)
-                .first()
-                .map(|&it| part.beside(it))
-        })?;
-        let home = self.home_of(member);
-        let owner = self.scopes[home].owner;
-        let scope = match this {
-            Thing::Object(_) => self.scope(owner, self.scopes[home].outer, this.clone()),
-            _ => home,
-        };
-        let thing = self.definition(member, None, scope);
-        if let (Thing::Object(id), DefinitionKind::Variable) =
-            (this, self.program.facts(member.file)[member.definition].kind)
-        {
-            self.objects[*id].entries.push((Some(name.into()), thing.clone()));
-        }
-        Some(thing)
     }
 }

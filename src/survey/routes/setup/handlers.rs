@@ -2,18 +2,12 @@
 
 use super::sketch::Sketch;
 use super::value::Thing;
-use super::verbs::lists;
 use crate::facts::{DefinitionKind, Value};
+use crate::knowledge::routing::lists;
 use crate::knowledge::routing::{METHODS, Router, method_of};
-use crate::program::{DefinitionSite, Evaluator, Program, Site};
+use crate::program::DefinitionSite;
 
 const MAX_WRAPPERS: usize = 4;
-
-/// The texts that the evaluator gives an expression, a setting's default among them.
-pub(super) fn texts_at(program: &Program, site: Site) -> Vec<String> {
-    let values = program.ecosystem(site.file).map(|it| Evaluator::new(program, it).values(site));
-    values.iter().flatten().filter_map(|it| it.text().map(str::to_owned)).collect()
-}
 
 impl Sketch<'_, '_> {
     /// The handlers of `get(a).post(b)` and `web::get().to(a)`, each with its method.

@@ -6,6 +6,7 @@ use crate::facts::{Call, CallKind, DefinitionKind, Value};
 use crate::program::{DefinitionSite, Site};
 
 /// How often one function is followed, where it is given nothing that matters and where it is.
+/// One that registers routes is followed until the steps run out.
 const FEW_RUNS: usize = 4;
 const MAX_RUNS: usize = 1_000;
 
@@ -190,6 +191,12 @@ impl Sketch<'_, '_> {
             false => FEW_RUNS,
         };
         let runs = self.runs.get(&function).copied().unwrap_or_default();
+        let has_router = arguments
+            .iter()
+            .map(|it| &it.1)
+            .chain(receiver)
+            .any(|it| matches!(it, Thing::Router(_)));
+        let most = if has_router || self.registers.contains(&function) { usize::MAX } else { most };
         if runs >= most || self.open.iter().filter(|&&it| it == function).count() > 2 {
             return Thing::Unknown;
         }
@@ -229,7 +236,11 @@ impl Sketch<'_, '_> {
         if let Some(Thing::Router(router)) = receiver {
             self.current = Some(*router);
         }
+        let before = self.registry.added;
         self.run(scope);
+        if self.registry.added > before {
+            self.registers.insert(function);
+        }
         self.current = current;
         self.open.pop();
         let returns = module.facts[function.definition].returns.iter().take(16);
@@ -252,72 +263,16 @@ impl Sketch<'_, '_> {
         Thing::either(Vec::from_iter(results))
     }
 
-    /// What the language's own collections do.
-    fn collection_call(&mut self, receiver: &Thing, given: &Given) -> Option<Thing> {
-        let first = given.arguments.first().map(|it| it.1.clone()).unwrap_or_default();
-        let table = match receiver {
-            Thing::Object(id) if self.objects[*id].class.is_none() => *id,
-            Thing::Foreign(it) if it.name == "Object" => match first {
-                Thing::Object(id) => id,
-                Thing::Module(file) => self.exports_of(file, given.site),
-                _ => return None,
-            },
-            Thing::Unknown | Thing::Foreign(_)
-                if matches!(given.name, "forEach" | "each" | "ForEach") =>
-            {
-                return Some(self.call_back(&first, vec![Thing::Unknown]));
-            }
-            _ => return None,
-        };
-        let entries = self.objects[table].entries.clone();
-        if entries.iter().any(|it| it.0.as_deref() == Some(given.name)) {
-            return None;
-        }
-        let key =
-            |key: &Option<crate::facts::Name>| key.as_deref().map_or(Thing::Plain, Thing::text);
-        let items: Vec<_> = match given.name {
-            "push" | "append" | "extend" | "add" | "Add" | "insert" | "unshift" => {
-                let added = given.arguments.iter().map(|it| (None, it.1.clone()));
-                self.objects[table].entries.extend(added);
-                return Some(Thing::Plain);
-            }
-            "forEach" | "each" | "ForEach" | "map" | "flatMap" | "each_pair" => {
-                let round = |(own, value): &(_, Thing)| match own {
-                    Some(_) => vec![key(own), value.clone()],
-                    None => vec![value.clone()],
-                };
-                entries.iter().map(|entry| self.call_back(&first, round(entry))).collect()
-            }
-            "entries" | "items" => entries
-                .iter()
-                .map(|it| self.object(None, vec![(None, key(&it.0)), (None, it.1.clone())]))
-                .collect(),
-            "keys" => entries.iter().map(|it| key(&it.0)).collect(),
-            "values" => entries.into_iter().map(|it| it.1).collect(),
-            "concat" => entries.into_iter().map(|it| it.1).chain([first]).collect(),
-            "filter" | "freeze" | "iter" | "into_iter" | "sort" | "slice" | "stream" => {
-                return Some(Thing::Object(table));
-            }
-            _ => return None,
-        };
-        Some(self.object(None, items.into_iter().map(|it| (None, it)).collect()))
-    }
-
-    fn exports_of(&mut self, file: crate::project::FileId, site: Site) -> usize {
-        let exported = self.program.facts(file).definitions().filter(|(_, it)| it.is_exported);
-        let entries = exported
-            .map(|(_, it)| (Some(it.name.clone()), self.exported(&[file], &it.name, site)))
-            .collect();
-        self.object(None, entries);
-        self.objects.len() - 1
-    }
-
     /// A call of something that is not the project's.
     fn library_call(&mut self, receiver: Thing, given: &Given, callee: Site) -> Thing {
         if let Some(result) = self.framework_call(given, callee) {
             return result;
         }
-        self.stray_route(&receiver, given);
+        // A library that is given a router may call a function with it, under any prefix.
+        let has_router = given.arguments.iter().any(|it| matches!(it.1, Thing::Router(_)));
+        if !has_router {
+            self.stray_route(&receiver, given);
+        }
         for (_, thing) in &given.arguments {
             self.routers_in(thing, given.site)
                 .into_iter()
@@ -325,10 +280,11 @@ impl Sketch<'_, '_> {
             // What takes no request may be set-up code: `connect().then(() => …)`.
             if let Thing::Function(function, _) = thing
                 && !self.handlers.contains(function)
-                && self.program.module(function.file).children(function.definition).all(|it| {
-                    let own = &self.program.facts(function.file)[it];
-                    own.kind != DefinitionKind::Parameter || own.name == "it"
-                })
+                && (has_router
+                    || self.program.module(function.file).children(function.definition).all(|it| {
+                        let own = &self.program.facts(function.file)[it];
+                        own.kind != DefinitionKind::Parameter || own.name == "it"
+                    }))
             {
                 let made = self.call_back(thing, Vec::new());
                 self.routers_in(&made, given.site)

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::route::{Route, Standing, joined, path_evidence};
 use super::value::RouterId;
 use crate::knowledge::routing::Router;
 use crate::program::{DefinitionSite, Program, Site};
+use crate::survey::routes::route::{Route, Standing, joined, path_evidence};
 
 /// More routes than this are no application's.
 const MAX_ROUTES: usize = 100_000;
@@ -33,6 +33,8 @@ pub(super) struct Node {
     pub parent: Option<RouterId>,
     /// The entries that the last verb added.
     pub last: Range<usize>,
+    /// Those of the routes in it that name none.
+    pub methods: Vec<&'static str>,
     /// The members of the resources in it stand outside the resources around them.
     pub is_shallow: bool,
     /// If it lies in a resource, the router that the outermost one lies in.
@@ -66,6 +68,8 @@ pub(super) struct Mount {
 #[derive(Default)]
 pub(super) struct Registry {
     pub routers: Vec<Node>,
+    /// How many registrations there were.
+    pub added: usize,
     /// The router of each record's static verbs, and of each class that is an application.
     pub defaults: HashMap<(&'static str, Option<DefinitionSite>), RouterId>,
 }
@@ -86,7 +90,7 @@ impl Entry {
 
 impl Registry {
     pub fn add(&mut self, record: &'static Router, kind: Kind, prefix: String) -> RouterId {
-        let (entries, mounts, parent, last, is_shallow, resource_base, is_used) =
+        let (entries, mounts, parent, last, methods, is_shallow, resource_base, is_used) =
             Default::default();
         self.routers.push(Node {
             record,
@@ -96,6 +100,7 @@ impl Registry {
             mounts,
             parent,
             last,
+            methods,
             is_shallow,
             resource_base,
             is_used,
@@ -113,6 +118,7 @@ impl Registry {
     pub fn group(&mut self, parent: RouterId, prefixes: &[String], site: Site) -> RouterId {
         let group = self.add(self.routers[parent].record, Kind::Part, String::new());
         self.routers[group].parent = Some(parent);
+        self.routers[group].methods = self.routers[parent].methods.clone();
         self.routers[group].is_shallow = self.routers[parent].is_shallow;
         self.routers[group].resource_base = self.routers[parent].resource_base;
         prefixes.iter().for_each(|prefix| self.mount(parent, group, prefix.clone(), site));
@@ -153,7 +159,9 @@ impl Registry {
                 vec![String::new()]
             };
             let mut pending = Vec::from_iter(
-                bases.iter().map(|base| (id, joined(base, &root.prefix), Vec::<(RouterId, Site)>::new())),
+                bases
+                    .iter()
+                    .map(|base| (id, joined(base, &root.prefix), Vec::<(RouterId, Site)>::new())),
             );
             while let Some((id, prefix, mounts)) =
                 pending.pop().filter(|_| routes.len() < MAX_ROUTES)
@@ -172,16 +180,20 @@ impl Registry {
                             standing
                         },
                         handlers: entry.handlers.clone(),
-                        mounts: mounts.iter().map(|it| at(it.1)).collect(), framework: &self.routers[id].record.id,
+                        mounts: mounts.iter().map(|it| at(it.1)).collect(),
+                        framework: &self.routers[id].record.id,
                         ..Route::new(entry.methods.clone(), path, at(entry.site))
                     });
                 }
-                for mount in
-                    self.routers[id].mounts.iter().rev().filter(|_| mounts.len() < MAX_MOUNTS)
+                if let Some((_, site)) =
+                    mounts.get(MAX_MOUNTS).or(mounts.last().filter(|_| routes.len() >= MAX_ROUTES))
                 {
+                    routes.push(Route::open("", at(*site)));
+                    continue;
+                }
+                for mount in self.routers[id].mounts.iter().rev() {
                     let own = if mount.replaces { "" } else { &self.routers[mount.router].prefix };
-                    if mounts.iter().all(|it| it.0 != mount.router)
-                    {
+                    if mounts.iter().all(|it| it.0 != mount.router) {
                         pending.push((
                             mount.router,
                             joined(&joined(&prefix, &mount.prefix), own),

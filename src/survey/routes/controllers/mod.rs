@@ -1,0 +1,7 @@
+//! Routes that annotations on classes and methods declare.
+
+mod classes;
+mod mapping;
+mod placing;
+
+pub use classes::Controllers;

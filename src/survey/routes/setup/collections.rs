@@ -1,0 +1,67 @@
+//! What a language's own lists and maps do with the tables of set-up code.
+
+use super::sketch::Sketch;
+use super::value::{Given, Thing};
+use crate::program::Site;
+
+impl Sketch<'_, '_> {
+    /// What the language's own collections do.
+    pub fn collection_call(&mut self, receiver: &Thing, given: &Given) -> Option<Thing> {
+        let first = given.arguments.first().map(|it| it.1.clone()).unwrap_or_default();
+        let table = match receiver {
+            Thing::Object(id) if self.objects[*id].class.is_none() => *id,
+            Thing::Foreign(it) if it.name == "Object" => match first {
+                Thing::Object(id) => id,
+                Thing::Module(file) => self.exports_of(file, given.site),
+                _ => return None,
+            },
+            Thing::Unknown | Thing::Foreign(_)
+                if matches!(given.name, "forEach" | "each" | "ForEach") =>
+            {
+                return Some(self.call_back(&first, vec![Thing::Unknown]));
+            }
+            _ => return None,
+        };
+        let entries = self.objects[table].entries.clone();
+        if entries.iter().any(|it| it.0.as_deref() == Some(given.name)) {
+            return None;
+        }
+        let key =
+            |key: &Option<crate::facts::Name>| key.as_deref().map_or(Thing::Plain, Thing::text);
+        let items: Vec<_> = match given.name {
+            "push" | "append" | "extend" | "add" | "Add" | "insert" | "unshift" => {
+                let added = given.arguments.iter().map(|it| (None, it.1.clone()));
+                self.objects[table].entries.extend(added);
+                return Some(Thing::Plain);
+            }
+            "forEach" | "each" | "ForEach" | "map" | "flatMap" | "each_pair" => {
+                let round = |(own, value): &(_, Thing)| match own {
+                    Some(_) => vec![key(own), value.clone()],
+                    None => vec![value.clone()],
+                };
+                entries.iter().map(|entry| self.call_back(&first, round(entry))).collect()
+            }
+            "entries" | "items" => entries
+                .iter()
+                .map(|it| self.object(None, vec![(None, key(&it.0)), (None, it.1.clone())]))
+                .collect(),
+            "keys" => entries.iter().map(|it| key(&it.0)).collect(),
+            "values" => entries.into_iter().map(|it| it.1).collect(),
+            "concat" => entries.into_iter().map(|it| it.1).chain([first]).collect(),
+            "filter" | "freeze" | "iter" | "into_iter" | "sort" | "slice" | "stream" => {
+                return Some(Thing::Object(table));
+            }
+            _ => return None,
+        };
+        Some(self.object(None, items.into_iter().map(|it| (None, it)).collect()))
+    }
+
+    fn exports_of(&mut self, file: crate::project::FileId, site: Site) -> usize {
+        let exported = self.program.facts(file).definitions().filter(|(_, it)| it.is_exported);
+        let entries = exported
+            .map(|(_, it)| (Some(it.name.clone()), self.exported(&[file], &it.name, site)))
+            .collect();
+        self.object(None, entries);
+        self.objects.len() - 1
+    }
+}

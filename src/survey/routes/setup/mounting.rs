@@ -1,0 +1,222 @@
+//! Groups, mounts and plugins: how routers come to stand under prefixes.
+
+use super::sketch::Sketch;
+use super::value::{Given, RouterId, Thing};
+use crate::knowledge::routing::Router;
+use crate::knowledge::routing::lists;
+use crate::knowledge::{Language, Means};
+use crate::program::Site;
+use crate::workspace::path;
+
+const MAX_NESTING: usize = 6;
+
+impl Sketch<'_, '_> {
+    /// The routers that a value is, lists or wraps.
+    pub fn routers_in(&mut self, thing: &Thing, site: Site) -> Vec<RouterId> {
+        let (mut found, mut pending) = (Vec::new(), vec![(thing.clone(), 0)]);
+        while let Some((thing, depth)) = pending.pop() {
+            let inner: Vec<_> = match self.unwrapped(&thing, site) {
+                Thing::Router(router) => {
+                    found.push(router);
+                    continue;
+                }
+                Thing::Either(all) => all.to_vec(),
+                Thing::Object(id) if self.objects[id].class.is_none() => self.objects[id]
+                    .entries
+                    .iter()
+                    .filter(|it| it.0.is_none())
+                    .map(|it| it.1.clone())
+                    .collect(),
+                Thing::Foreign(it) => it.arguments.iter().map(|it| it.1.clone()).collect(),
+                _ => continue,
+            };
+            pending.extend(
+                inner.into_iter().rev().filter(|_| depth < MAX_NESTING).map(|it| (it, depth + 1)),
+            );
+        }
+        found
+    }
+
+    /// The prefix that a group or a mount is given, if it is given one.
+    fn given_prefixes(&self, record: &Router, given: &Given) -> Option<Vec<String>> {
+        let placed = given.placed().next().filter(|(place, thing)| match thing {
+_ if lists(&record.plugins, given.name) => false,
+            Thing::Text(text) => Language::of_extension(path::extension(text)).is_none(),
+            Thing::Either(_) | Thing::Object(_) => thing.is_text() || self.items(thing).iter().all(|it| matches!(it, Thing::Text(_))) && !self.items(thing).is_empty(),
+            Thing::Foreign(_) | Thing::Unknown => {
+                let is_followed = given.placed().count() > 1 || lists(&record.groups, given.name);
+                let is_called = matches!(thing, Thing::Foreign(it) if self.program.facts(it.site.file).call(it.site.expression).is_some());
+                let is_known = !crate::survey::routes::texts::texts_at(self.program, given.site.at(given.places[*place])).is_empty();
+                is_known || is_followed && !is_called && (!lists(&record.middleware, given.name) || self.is_setting(given.site.at(given.places[*place])))
+            }
+            _ => false,
+        });
+        self.keyed_texts(given, &record.prefix_keys)
+            .or(placed.map(|(place, _)| self.texts_of(given, place)))
+    }
+
+    fn is_setting(&self, site: Site) -> bool {
+        let values = crate::program::Evaluator::new(self.program, self.ecosystem).values(site);
+        values.iter().any(|it| {
+            matches!(it.known, crate::program::Known::Variable(_) | crate::program::Known::Unknown)
+        })
+    }
+
+    pub fn group(&mut self, router: RouterId, given: &Given) -> Thing {
+        let record = self.registry.routers[router].record;
+        let is_bare = lists(&record.blocks, given.name);
+        let prefixes =
+            self.given_prefixes(record, given).filter(|_| !is_bare).unwrap_or(vec![String::new()]);
+        let parent = match given.name {
+            "collection" => self.registry.routers[router].parent.unwrap_or(router),
+            _ => router,
+        };
+        let group = self.registry.group(parent, &prefixes, given.site);
+        self.registry.routers[group].is_shallow |= given.name == "shallow";
+        // `route("/loans", HttpMethod.Post) { handle { … } }`.
+        let methods = Vec::from_iter(
+            given.placed().filter(|it| !it.1.is_text()).flat_map(|it| self.methods_in(it.1)),
+        );
+        self.registry.routers[group].methods.extend(methods);
+        self.build(group, given);
+        let has_block = given.arguments.iter().any(|it| matches!(it.1, Thing::Function(..)));
+        if is_bare
+            && !has_block
+            && let Some((_, Thing::Text(name))) = given.placed().next()
+        {
+            self.draw(group, name, given.site);
+        }
+        Thing::Router(if has_block && is_bare { router } else { group })
+    }
+
+    /// Follows the functions and files that a verb is given, with the router that they add to.
+    pub fn build(&mut self, router: RouterId, given: &Given) {
+        let current = self.current.replace(router);
+        for (place, (_, thing)) in given.arguments.iter().enumerate() {
+            // Middleware may stand before the function that builds the group.
+            let is_builder = !self.registry.routers[router].record.groups_take_middleware;
+            if is_builder {
+                let thing = self.unwrapped(thing, given.site);
+                self.call_back(&thing, vec![Thing::Router(router)]);
+            }
+            if let Some(file) = self.named_file(given, place) {
+                self.file(file);
+            }
+        }
+        self.current = current;
+    }
+
+    pub fn mount(&mut self, router: RouterId, given: &Given) {
+        let record = self.registry.routers[router].record;
+        let prefixes = self.given_prefixes(record, given);
+        let replaces = record.replaces_prefix && prefixes.is_some();
+        let skipped = usize::from(
+            prefixes.is_some() && self.keyed_texts(given, &record.prefix_keys).is_none(),
+        );
+        let prefixes = prefixes.unwrap_or(vec![String::new()]);
+        let targets = given.arguments.iter().skip(skipped).filter(|it| {
+            it.0.as_deref().is_none_or(|key| matches!(key, "app" | "router" | "blueprint"))
+        });
+        let targets: Vec<_> = targets.map(|it| it.1.clone()).collect();
+        let is_plugin = lists(&record.plugins, given.name);
+        let mut is_listed = false;
+        for target in targets.iter().take(if is_plugin { 1 } else { usize::MAX }) {
+            let target = self.unwrapped(target, given.site);
+            let stripped = self.stripped_prefix(&target);
+            let mut parts = self.routers_in(&target, given.site);
+            parts.extend(self.class_routers(record, &target));
+            for (&part, prefix) in
+                parts.iter().flat_map(|part| prefixes.iter().map(move |it| (part, it)))
+            {
+                // Such a router is handed the whole path, unless a wrapper takes its start off.
+                let is_whole = lists(&record.routes, given.name) && record.hands_over_whole_paths;
+                let prefix = stripped.clone().unwrap_or(if is_whole {
+                    String::new()
+                } else {
+                    prefix.trim_end_matches('*').to_owned()
+                });
+                self.registry.mount(router, part, prefix, given.site);
+                self.registry.routers[router]
+                    .mounts
+                    .iter_mut()
+                    .last()
+                    .into_iter()
+                    .for_each(|it| it.replaces = replaces);
+            }
+            is_listed |=
+                !parts.is_empty() || self.mount_functions(router, &prefixes, &target, given);
+            let is_lost = target.each().iter().any(Thing::is_unknown)
+                && (skipped > 0
+                    || !lists(&record.middleware, given.name)
+                    || targets.len() == 1 && self.is_computed(given));
+            if is_lost && (parts.is_empty() || target.each().len() > 1) && !is_listed
+                || self.adds_routes(&target)
+            {
+                prefixes.iter().for_each(|it| self.registry.open(router, it.clone(), given.site));
+                is_listed = true;
+            }
+        }
+        let is_static = |it: &Thing| matches!(it, Thing::Foreign(it) if self.program.project.knowledge.idioms(self.ecosystem).is(Means::Files, &it.name));
+        if !is_listed && lists(&record.mounts, given.name) && !targets.iter().any(is_static) {
+            prefixes.into_iter().for_each(|it| self.registry.open(router, it, given.site));
+        } else if !is_listed
+            && skipped > 0
+            && let Some(handler @ Thing::Function(function, _)) = targets.last()
+        {
+            // `app.use("/health", handler)` answers every method there, unless it passes requests on.
+            let module = self.program.module(function.file);
+            if module
+                .children(function.definition)
+                .filter(|&it| module.facts[it].kind == crate::facts::DefinitionKind::Parameter)
+                .count()
+                == 2
+            {
+                self.add_route(router, Vec::new(), &prefixes, handler, given.site);
+            }
+        }
+    }
+
+    /// Whether what is mounted is loaded by a name that is worked out.
+    fn is_computed(&self, given: &Given) -> bool {
+        let facts = self.program.facts(given.site.file);
+        facts.imports().any(|(_, import)| import.is_computed)
+    }
+
+    /// `http.StripPrefix("/api", router)`.
+    fn stripped_prefix(&self, target: &Thing) -> Option<String> {
+        let wrappers = std::iter::successors(Some(target), |it| match it {
+            Thing::Foreign(it) => it.arguments.last().map(|it| &it.1),
+            _ => None,
+        });
+        wrappers.take(MAX_NESTING).find_map(|thing| match thing {
+            Thing::Foreign(it) if it.name == "StripPrefix" => {
+                self.texts(&it.arguments.first()?.1, it.site).pop()
+            }
+            _ => None,
+        })
+    }
+
+    fn class_routers(&mut self, record: &'static Router, target: &Thing) -> Option<RouterId> {
+        let class = match target {
+            Thing::Class(class) => *class,
+            Thing::Object(id) => self.objects[*id].class?,
+            _ => return None,
+        };
+        record.has_class_apps.then(|| {
+            self.home(class);
+            self.default_router(record, Some(class))
+        })
+    }
+
+    /// Whether it is a library's handler or middleware that has routes of its own.
+    pub fn adds_routes(&self, thing: &Thing) -> bool {
+        let idioms = self.program.project.knowledge.idioms(self.ecosystem);
+        let makers = std::iter::successors(Some(thing), |it| match it {
+            Thing::Foreign(it) => Some(&it.receiver),
+            _ => None,
+        });
+        makers
+            .take(MAX_NESTING)
+            .any(|it| matches!(it, Thing::Foreign(it) if idioms.is(Means::Routes, &it.name)))
+    }
+}
