@@ -32,5 +32,5 @@ pub use questions::Survey;
 pub use services::{Service, Services};
 pub use standing::Standing;
 pub use stores::{DriverImport, Stores};
-pub use usage::{Emptiness, Idleness, StoreUse, Usage};
+pub use usage::{Emptiness, Idleness, StoreFile, StoreUse, Usage};
 pub use variables::Variables;

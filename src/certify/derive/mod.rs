@@ -9,14 +9,16 @@ mod services;
 mod stacks;
 mod stores;
 mod subject;
+mod unused;
+mod workers;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::manifest::{Fixture, Manifest, SCHEMA_VERSION};
+use super::manifest::{Fixture, Manifest, NotDerivable, SCHEMA_VERSION};
 use super::suite::open_fixture;
-use crate::gates::{Gate, Grader, Verdict, datastore, service};
+use crate::gates::{Gate, Grader, Reason, Verdict};
 use crate::knowledge::Knowledge;
 use crate::report::markers;
 use crate::survey::Standing;
@@ -26,22 +28,37 @@ use subject::{Built, Cases, FIXTURE, Subject};
 type Deriver = fn(&Subject, &mut Cases);
 
 /// What is derived, in order, and for which gate. `None` is every gate, and none needs more.
-const DERIVERS: [(Option<Gate>, Deriver); 6] = [
-    (Some(service::GATE), services::derive),
-    (Some(service::GATE), stacks::derive),
-    (Some(datastore::GATE), stores::derive),
+const DERIVERS: &[(Option<&str>, Deriver)] = &[
+    (Some("service-fidelity"), services::derive),
+    (Some("service-fidelity"), stacks::derive),
+    (Some("datastore-fidelity"), stores::derive),
+    (Some("usage-fidelity"), unused::derive),
+    (Some("usage-fidelity"), workers::derive),
     (None, harmless::derive),
-    (Some(service::GATE), harmless::add_bystanders),
-    (Some(datastore::GATE), harmless::mention_stores),
+    (Some("service-fidelity"), harmless::add_bystanders),
+    (Some("datastore-fidelity"), harmless::mention_stores),
 ];
 
-/// The cases of `gates` for the workspace at `path`, which must pass them.
+/// The cases of `gates` for the workspace at `path`, which must pass those that have
+/// anything to judge.
 pub fn derive(path: &Path, gates: &[Gate], knowledge: Knowledge) -> Result<Manifest> {
     let (workspace, gates) = (open_fixture(path)?, Gate::selection(gates));
     let grader = Grader::new(&workspace, knowledge, None);
-    let verdicts = gates.iter().map(|&gate| (gate, grader.verdict(gate)));
+    let (mut verdicts, mut not_derivable) = (Vec::new(), Vec::new());
+    for gate in gates {
+        match grader.verdict(gate) {
+            Verdict::NotApplicable(it) if it.reason == Reason::NothingPlanned => not_derivable
+                .push(NotDerivable {
+                    edit: format!("any edit for {}", gate.id()),
+                    reason: it.detail,
+                }),
+            verdict => verdicts.push((gate, verdict)),
+        }
+    }
+    let gates: Vec<_> = verdicts.iter().map(|(gate, _)| *gate).collect();
     let missing_plan = format!("{PLAN_PATH} does not exist");
     let findings: String = verdicts
+        .into_iter()
         .filter(|(_, verdict)| *verdict != Verdict::Pass)
         .map(|(gate, verdict)| markers::render(gate, &verdict, &missing_plan))
         .collect();
@@ -52,7 +69,7 @@ pub fn derive(path: &Path, gates: &[Gate], knowledge: Knowledge) -> Result<Manif
         let service = pair.built?;
         let rests_on_stack = service.standing <= Standing::Unlikely
             || owed().any(|other| pair.rests_on_stack(other, grader.survey().services()));
-        Some(Built { planned: pair.planned, service, rests_on_stack })
+        Some(Built { planned: pair.planned, service, facet: pair.facet, rests_on_stack })
     });
     let subject = Subject {
         workspace: &workspace,
@@ -68,11 +85,16 @@ pub fn derive(path: &Path, gates: &[Gate], knowledge: Knowledge) -> Result<Manif
         offline_validators: gates.iter().map(|gate| gate.id().to_owned()).collect(),
         ..Fixture::default()
     };
-    let mut manifest =
-        Manifest { schema_version: SCHEMA_VERSION, fixtures: vec![fixture], ..Manifest::default() };
+    let mut manifest = Manifest {
+        schema_version: SCHEMA_VERSION,
+        fixtures: vec![fixture],
+        not_derivable,
+        ..Manifest::default()
+    };
     for gate in gates {
         let mut cases = Cases { gate, manifest };
-        for (_, derive) in DERIVERS.iter().filter(|(own, _)| own.is_none_or(|own| own == gate)) {
+        for (_, derive) in DERIVERS.iter().filter(|(own, _)| own.is_none_or(|own| own == gate.id()))
+        {
             derive(&subject, &mut cases);
         }
         manifest = cases.manifest;

@@ -83,7 +83,10 @@ fn remove<'a, 'w>(
 }
 
 /// The files of a worker that shares its folder, where they alone show it and hold nothing else.
-fn trigger_deletions<'w>(subject: &Subject<'_, 'w>, worker: Built<'_, 'w>) -> Option<Vec<Edit>> {
+pub(super) fn trigger_deletions<'w>(
+    subject: &Subject<'_, 'w>,
+    worker: Built<'_, 'w>,
+) -> Option<Vec<Edit>> {
     let (survey, host) = (subject.survey, worker.service);
     let is_worker = |role| role == Some(Role::Worker);
     let others: Vec<_> =

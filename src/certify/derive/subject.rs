@@ -3,10 +3,11 @@
 use super::rewrite;
 use crate::certify::manifest::{Manifest, Mutation, NotDerivable, PASSED};
 use crate::gates::{Code, Gate};
-use crate::knowledge::Words;
+use crate::knowledge::{Language, Words};
 use crate::plan::{Plan, PlannedService};
+use crate::project::Evidence;
 use crate::survey::{Service, Survey};
-use crate::workspace::{Edit, PLAN_PATH, Workspace};
+use crate::workspace::{Edit, File, PLAN_PATH, Workspace, path};
 
 pub(super) const FIXTURE: &str = "workspace";
 
@@ -24,6 +25,8 @@ pub(super) struct Subject<'a, 'w> {
 pub(super) struct Built<'a, 'w> {
     pub planned: &'a PlannedService,
     pub service: &'a Service<'w>,
+    /// How it shows itself, where it shares a folder with another.
+    pub facet: Option<Evidence<'w>>,
     /// Planned in another stack, it would be a service that is not there.
     pub rests_on_stack: bool,
 }
@@ -101,4 +104,8 @@ pub(super) const AUGMENT: &str = "the plan's Mode is AUGMENT, so nothing is unpl
 /// For plans in free form, where a changed line may not say what was meant.
 pub(super) fn cannot_reword(line: usize) -> String {
     format!("no rewording of line {line} alone makes the plan promise that")
+}
+
+pub(super) fn language(file: &File) -> Option<&'static Language> {
+    Language::of_extension(path::extension(file.path()))
 }

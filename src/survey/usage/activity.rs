@@ -106,7 +106,7 @@ impl<'w> Usage<'_, 'w> {
         (!does_more).then_some(Emptiness { reason, evidence })
     }
 
-    fn start_of(self, service: &Service<'w>) -> Evidence<'w> {
+    pub fn start_of(self, service: &Service<'w>) -> Evidence<'w> {
         let sources = &self.seen().project().sources;
         let file = service.entry.or(self.seen().unit(service.unit).runtime.first().copied());
         file.map_or(service.evidence, |it| Evidence::of(sources[it].file))

@@ -3,6 +3,7 @@
 mod activity;
 mod calls;
 mod flow;
+mod footprint;
 mod idleness;
 mod pages;
 mod roots;
@@ -13,6 +14,7 @@ mod stores;
 use std::sync::OnceLock;
 
 pub use activity::Emptiness;
+pub use footprint::StoreFile;
 pub use idleness::Idleness;
 pub use stores::StoreUse;
 

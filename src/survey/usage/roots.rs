@@ -57,7 +57,7 @@ impl<'a, 'w> Usage<'a, 'w> {
         evidence.filter_map(|it| self.seen().project().find(it.path())).collect()
     }
 
-    fn roots(self, id: UnitId) -> Roots {
+    pub(super) fn roots(self, id: UnitId) -> Roots {
         let (seen, unit, scope) = (self.seen(), self.seen().unit(id), self.scope(id));
         let sources = &seen.project().sources;
         self.program().lower_all(&scope);

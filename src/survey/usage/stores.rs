@@ -78,7 +78,7 @@ impl<'w> Usage<'_, 'w> {
     }
 
     /// The units that are run.
-    fn programs(self) -> Vec<UnitId> {
+    pub(super) fn programs(self) -> Vec<UnitId> {
         let services = self.services().all().iter().filter(|it| it.ecosystem.is_analysed());
         let services = services
             .filter(|it| it.standing > Standing::LastResort || !self.services().is_tool(it));
