@@ -3,11 +3,14 @@
 mod manifest_errors;
 mod our_manifest;
 mod strength;
+mod usage;
 mod workspace;
 
 use std::path::Path;
 use std::process::Command;
 
+use fidelity::certify::open_fixture;
+use fidelity::workspace::Edit;
 use serde_json::{Value, json};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -60,6 +63,17 @@ fn write_out(workspace: &fidelity::workspace::Workspace, root: &Path) {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, file.text()).unwrap();
     }
+}
+
+fn copy(fixture: &str, edits: &[Edit]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let workspace = open_fixture(&Path::new(ROOT).join("fixtures").join(fixture)).unwrap();
+    write_out(&workspace.edited(edits).unwrap(), folder.path());
+    folder
+}
+
+fn replace(file: &str, search: &str, replacement: &str) -> Edit {
+    Edit::Replace { file: file.into(), search: search.into(), replacement: replacement.into() }
 }
 
 impl Run {

@@ -1,8 +1,7 @@
 //! The manifest that this repository certifies with.
 
 use fidelity::certify::{Manifest, Suite, Trial};
-use fidelity::knowledge::Ecosystem;
-use fidelity::knowledge::Knowledge;
+use fidelity::knowledge::{Ecosystem, Knowledge, Rule, Shows};
 use rayon::prelude::*;
 
 use super::*;
@@ -39,6 +38,23 @@ fn every_mutation_is_exact_and_every_control_is_pinned() {
             assert!(mutations.iter().any(|case| case["id"] == id), "there is no case {id}");
         }
     }
+}
+
+#[test]
+fn every_record_of_what_is_loaded_scanned_or_layered_is_pinned() {
+    let manifest: Value = serde_json::from_str(&committed("manifest.json")).unwrap();
+    let mutations = manifest["mutations"].as_array().unwrap().iter();
+    let pins: Vec<_> = mutations.filter_map(|case| case["pins"].as_array()).flatten().collect();
+    let rules = Ecosystem::ANALYSED.into_iter().flat_map(|it| Knowledge::default().rules(it));
+    let unpinned: Vec<_> = rules
+        .filter(|rule| {
+            matches!(rule, Rule::Layer(_))
+                || matches!(rule.shows(), Some(Shows::Loaded | Shows::Scans))
+        })
+        .map(Rule::id)
+        .filter(|id| !pins.contains(&&json!(id)))
+        .collect();
+    assert!(unpinned.is_empty(), "no case pins {unpinned:?}");
 }
 
 /// The codes that a harness would read from the gate's process.

@@ -1,20 +1,6 @@
 //! `certify --workspace`.
 
-use fidelity::certify::open_fixture;
-use fidelity::workspace::Edit;
-
 use super::*;
-
-fn copy(fixture: &str, edits: &[Edit]) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    let workspace = open_fixture(&Path::new(ROOT).join("fixtures").join(fixture)).unwrap();
-    write_out(&workspace.edited(edits).unwrap(), folder.path());
-    folder
-}
-
-fn replace(file: &str, search: &str, replacement: &str) -> Edit {
-    Edit::Replace { file: file.into(), search: search.into(), replacement: replacement.into() }
-}
 
 #[test]
 fn what_is_derived_from_three_services() {
@@ -43,6 +29,8 @@ fn every_ecosystem_has_each_kind_of_drift_caught() {
             "unplannedDatastoreWired",
             "datastoreDependencyMissing",
             "plannedResourceNotWired",
+            "plannedDatastoreUnused",
+            "plannedVariableNotRead",
         ] {
             run.ends(0, &format!(": {code}\n"));
         }

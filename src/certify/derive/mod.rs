@@ -55,6 +55,7 @@ pub fn derive(path: &Path, gates: &[Gate], knowledge: Knowledge) -> Result<Manif
             verdict => verdicts.push((gate, verdict)),
         }
     }
+    ensure!(!verdicts.is_empty(), "the plan holds nothing for these gates to judge");
     let gates: Vec<_> = verdicts.iter().map(|(gate, _)| *gate).collect();
     let missing_plan = format!("{PLAN_PATH} does not exist");
     let findings: String = verdicts

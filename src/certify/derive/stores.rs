@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::rewrite::{change, substitute};
-use super::subject::{AUGMENT, Cases, Drift, Subject, cannot_reword, language};
+use super::subject::{AUGMENT, Cases, Drift, Subject, cannot_reword};
 use crate::gates::Code;
-use crate::knowledge::{Ecosystem, Family, Kind, Language, Rule, Words};
+use crate::knowledge::{Ecosystem, Family, Kind, Rule, Words};
 use crate::plan::{Plan, Resource};
 use crate::survey::{DriverImport, Service, Side, Strength, Wiring};
 use crate::workspace::{Edit, File, path};
@@ -182,7 +182,7 @@ fn drop_driver(subject: &Subject, import: &DriverImport) -> Drift {
     Ok((edits.collect(), Code::DatastoreDependencyMissing))
 }
 
-/// A source file for a service, which imports the driver of a store.
+/// A source file for a service, which imports the driver of a store that the plan does not name.
 pub(super) struct Client<'w> {
     pub family: Family,
     pub import: String,
@@ -198,23 +198,19 @@ impl<'w> Client<'w> {
             *subject.survey.services().languages(service, Side::Server).first()?;
         // SQL stores are often a fallback for one another, which is no fault.
         let mut families = strangers(subject, Kind::Database).filter(|&it| it > Family::Sqlite);
-        families.find_map(|family| Self::of(subject, language, code.file, family))
-    }
-
-    pub fn beside(subject: &Subject, code: &'w File, family: Family) -> Option<Self> {
-        Self::of(subject, language(code)?, code, family)
-    }
-
-    fn of(subject: &Subject, language: &Language, code: &'w File, family: Family) -> Option<Self> {
-        let drivers = subject.survey.knowledge().rules(language.ecosystem).filter_map(Rule::driver);
-        let mut drivers =
-            drivers.filter(|it| it.family == family.id() && !it.faint && it.needs.is_empty());
-        Some(Self {
-            family,
-            import: drivers.find_map(|driver| driver.client.clone())?,
-            ecosystem: language.ecosystem,
-            extension: language.extensions[0],
-            folder: path::parent(code.path()),
+        families.find_map(|family| {
+            let drivers =
+                subject.survey.knowledge().rules(language.ecosystem).filter_map(Rule::driver);
+            let mut drivers =
+                drivers.filter(|it| it.family == family.id() && !it.faint && it.needs.is_empty());
+            let import = drivers.find_map(|driver| driver.client.clone())?;
+            Some(Self {
+                family,
+                import,
+                ecosystem: language.ecosystem,
+                extension: language.extensions[0],
+                folder: path::parent(code.file.path()),
+            })
         })
     }
 

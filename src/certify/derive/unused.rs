@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::rewrite::{change, substitute};
-use super::stores::Client;
 use super::subject::{Cases, Drift, Subject, language};
+use super::workers::logging_program;
 use crate::gates::{Code, Grader};
 use crate::knowledge::Family;
 use crate::plan::Resource;
 use crate::survey::StoreFile;
-use crate::workspace::{Edit, path};
+use crate::workspace::{Edit, File, path};
 
 pub(super) fn derive(subject: &Subject, cases: &mut Cases) {
     let mut choices = BTreeSet::new();
@@ -24,34 +24,47 @@ pub(super) fn derive(subject: &Subject, cases: &mut Cases) {
     }
 }
 
-/// A store has many uses, so every file that touches its libraries is emptied. The code lives on
-/// where nothing refers to it, or else the driver's import does: the store stays wired.
+/// A store has many uses, so every file that touches its libraries is cut down to its imports.
+/// Where it can, the code lives on in a copy that nothing refers to.
 fn cut_off(subject: &Subject, choice: &[Family], cases: &mut Cases) {
     let (stores, usage) = (subject.survey.stores(), subject.survey.usage());
     let wired: Vec<_> = choice.iter().copied().filter(|&it| stores.wiring(it).is_some()).collect();
-    let Some(&family) = wired.first() else { return };
+    let Some(family) = wired.first() else { return };
     let footprints: Vec<_> = wired.iter().map(|&family| usage.footprint(family)).collect();
     let mut files: Vec<_> = footprints.iter().flat_map(|it| &it.files).collect();
     files.sort_by_key(|it| it.file.path());
     files.dedup_by_key(|it| it.file.path());
-    let mut edits: Vec<_> =
-        files.iter().enumerate().filter_map(|(number, it)| unlinked(it, number)).collect();
-    let verb = if edits.is_empty() { "empty" } else { "unlink" };
+    let copies: Vec<_> = files.iter().zip(0..).filter_map(|(it, at)| unlinked(it, at)).collect();
+    let verb = if copies.is_empty() { "empty" } else { "unlink" };
     let drift = if let Some(managed) = footprints.iter().find_map(|it| it.managed) {
-        Err(format!("by {}, a framework works with it where no code shows", managed.path()))
+        Err(format!("a framework works with it where no code shows ({})", managed.path()))
     } else if let Some(spot) = usage.could_hide() {
         Err(format!("{} {}, and could use it", spot.path, spot.why))
-    } else if let Some(first) = files.first() {
-        if edits.is_empty() {
-            let client = Client::beside(subject, first.file, family);
-            edits.extend(client.map(|it| it.beside_code(&it.import)));
-        }
-        edits.extend(files.iter().map(|it| change(it.file.path(), it.file.text(), "")));
-        Ok((edits, Code::PlannedDatastoreUnused))
+    } else if files.is_empty() {
+        Err("no code calls a library of it that a record describes".to_owned())
     } else {
-        Err("no code names a library of it that a record describes".to_owned())
+        let mut edits: Vec<_> = files.iter().copied().map(only_imports).chain(copies).collect();
+        // A tree with no source left would be no project.
+        if subject.workspace.files().filter(|it| language(it).is_some()).count() == files.len() {
+            edits.extend(idle_program(files[0].file));
+        }
+        Ok((edits, Code::PlannedDatastoreUnused))
     };
     cases.drift(format!("{verb} the code that uses {}", family.name()), drift);
+}
+
+fn only_imports(code: &StoreFile) -> Edit {
+    let text = code.file.text();
+    let imports = &text[..text.floor_char_boundary(code.body)];
+    let end = imports.rfind(['\n', ';']).map_or(0, |at| at + 1);
+    change(code.file.path(), text, &text[..end])
+}
+
+/// A new program beside `code`, in its language.
+fn idle_program(code: &File) -> Option<Edit> {
+    let name = format!("idle.{}", path::extension(code.path()));
+    let file = path::join(path::parent(code.path()), &name)?;
+    Some(Edit::Create { file, text: logging_program(code)? })
 }
 
 /// A copy of the file, under a path and with names that no other code knows.

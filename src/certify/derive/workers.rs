@@ -46,8 +46,16 @@ fn empty<'w>(subject: &Subject<'_, 'w>, worker: Built<'_, 'w>) -> Drift {
     Ok((edits, Code::PlannedServiceEmpty))
 }
 
-/// The file becomes a whole program that logs one line.
 fn only_logs(file: &File) -> Option<Edit> {
+    let text = logging_program(file)?;
+    Some(match file.text() {
+        "" => Edit::Append { file: file.path().to_owned(), text },
+        before => change(file.path(), before, &text),
+    })
+}
+
+/// A whole program in the file's language, which does nothing but log.
+pub(super) fn logging_program(file: &File) -> Option<String> {
     let program = match path::extension(file.path()) {
         "js" | "mjs" | "cjs" | "ts" | "mts" | "cts" => {
             "setInterval(() => console.log('idle'), 1000);"
@@ -64,5 +72,5 @@ fn only_logs(file: &File) -> Option<Edit> {
         "rb" => "puts 'idle'",
         _ => return None,
     };
-    Some(change(file.path(), file.text(), &format!("{program}\n")))
+    Some(format!("{program}\n"))
 }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Usage;
-use crate::facts::{CallKind, DefinitionId, DefinitionKind};
+use super::statements::moves_data;
+use crate::facts::{CallKind, DefinitionId, DefinitionKind, Value};
 use crate::knowledge::{Family, Shows};
 use crate::project::{Evidence, FileId};
 use crate::workspace::{File, path};
@@ -16,6 +17,8 @@ pub struct Footprint<'w> {
 
 pub struct StoreFile<'w> {
     pub file: &'w File,
+    /// The offset of the first thing in it that is more than an import.
+    pub body: usize,
     /// A folder in which a new file would belong to the same program.
     pub home: &'w str,
     /// What other code can call it by. `None` where it may run though no code refers to it.
@@ -38,7 +41,11 @@ impl<'w> Usage<'_, 'w> {
             let seeds = self.seeds(family, &self.units_in(unit, reach), &files, reach);
             managed = managed.or(seeds.managed);
             let own = wirings.iter().filter(|it| it.unit == unit).map(|it| it.evidence);
-            let files = seeds.sites.iter().map(|it| it.file).chain(self.files_of(own));
+            // A statement may be run through a connection that another file opened.
+            let may_run = family.is_relational() && !seeds.sites.is_empty();
+            let statements = files.into_iter().filter(|&it| may_run && self.holds_statement(it));
+            let files =
+                seeds.sites.iter().map(|it| it.file).chain(self.files_of(own)).chain(statements);
             touching.extend(files.filter(|&it| project.sources[it].is_code()).map(|it| (it, unit)));
             starts.extend(roots.entries);
             starts.extend(self.files_of(signs.each(unit, Shows::Api).take(1)));
@@ -46,28 +53,49 @@ impl<'w> Usage<'_, 'w> {
         }
         // Without the file that a program starts in, no entry point may be told.
         let holds_start = starts.iter().any(|file| touching.contains_key(file));
-        let files = touching.into_iter().map(|(id, unit)| {
+        let files = touching.into_iter().filter_map(|(id, unit)| {
             let (file, unit) = (project.sources[id].file, self.seen().unit(unit));
-            let is_passive = !holds_start && !loaded.contains(&id) && !self.invites_framework(id);
-            StoreFile {
+            let is_passive = !holds_start && !loaded.contains(&id) && !self.runs_unaided(id);
+            let is_nested = unit.habits().compiles_all;
+            Some(StoreFile {
                 file,
-                home: if unit.habits().compiles_all {
-                    path::parent(file.path())
-                } else {
-                    unit.folder
-                },
+                body: self.body_of(id)?,
+                home: if is_nested { path::parent(file.path()) } else { unit.folder },
                 names: is_passive.then(|| self.public_names(id)),
-            }
+            })
         });
         Footprint { files: files.collect(), managed }
     }
 
-    /// Whether a framework could find something in the file by its annotation or its base class.
-    fn invites_framework(self, file: FileId) -> bool {
+    fn holds_statement(self, file: FileId) -> bool {
         let facts = self.program().facts(file);
-        let mut calls = facts.expressions().filter_map(|(id, _)| facts.call(id));
-        calls.any(|it| it.kind == CallKind::Annotation)
-            || facts.definitions().any(|(_, it)| !it.bases.is_empty())
+        facts.expressions().any(|(id, _)| facts.text(id).is_some_and(moves_data))
+    }
+
+    fn body_of(self, file: FileId) -> Option<usize> {
+        let facts = self.program().facts(file);
+        let deeds = facts.expressions().filter(|(_, it)| {
+            matches!(it.value, Value::Call(_) | Value::Table(_) | Value::Defined(_))
+        });
+        let definitions = facts
+            .definitions()
+            .filter(|(_, it)| matches!(it.kind, DefinitionKind::Class | DefinitionKind::Function));
+        let offsets = deeds.map(|(_, it)| it.offset).chain(definitions.map(|(_, it)| it.offset));
+        offsets.min().map(|offset| offset as usize)
+    }
+
+    /// Whether a framework could find something in the file by its annotation or its base class,
+    /// or an autoloader run its statements.
+    fn runs_unaided(self, file: FileId) -> bool {
+        let (facts, autoloads) =
+            (self.program().facts(file), self.program().habits(file).autoloads);
+        facts.definitions().any(|(_, it)| !it.bases.is_empty())
+            || facts.expressions().any(|(id, it)| {
+                facts.call(id).is_some_and(|call| {
+                    call.kind == CallKind::Annotation
+                        || autoloads && it.owner == DefinitionId::MODULE
+                })
+            })
     }
 
     fn public_names(self, file: FileId) -> Vec<String> {
