@@ -34,5 +34,5 @@ pub use routes::{Listing, Route, RouteStanding, Routes, Serving};
 pub use services::{Service, Services};
 pub use standing::Standing;
 pub use stores::{DriverImport, Stores};
-pub use usage::{Emptiness, Idleness, StoreUse, Usage};
+pub use usage::{Emptiness, Idleness, StoreFile, StoreUse, Usage};
 pub use variables::Variables;
