@@ -2,4 +2,5 @@
 
 mod grid;
 mod proofs;
+mod routes;
 mod sample;

@@ -110,6 +110,7 @@ fn prove(ecosystem: Ecosystem) {
     let rules = knowledge.rules(host).filter(is_own);
     let mut problems: Vec<_> = rules.flat_map(|rule| problems_of(rule, host, knowledge)).collect();
     problems.extend(accessor_problems(ecosystem, knowledge));
+    problems.extend(crate::routes::problems(ecosystem, knowledge));
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 }
 
