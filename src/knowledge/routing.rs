@@ -16,8 +16,10 @@ pub fn method_of(name: &str) -> Option<&'static str> {
         .iter()
         .find_map(|it| name.strip_prefix(it))
         .unwrap_or(&name);
-    let name =
-        ["MAPPING", "REQUEST", "ASYNC"].iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name);
+    let name = ["MAPPING", "EXCHANGE", "REQUEST", "ASYNC"]
+        .iter()
+        .find_map(|it| name.strip_suffix(it))
+        .unwrap_or(name);
     METHODS.into_iter().find(|method| *method == name || name == "DEL" && *method == "DELETE")
 }
 
@@ -103,6 +105,8 @@ routing! {
         autoloaders: Vec<String>,
                 /// A router's members that give something other than its routes.
         asides: Vec<String>,
+                /// Annotations that rename a function, whose name is its path where it is given none.
+        names: Vec<String>,
         /// Verbs that set the router's own prefix.
         prefixes: Vec<String>,
         /// Verbs and annotations that limit the last routes to the methods that they are given.
@@ -149,6 +153,8 @@ routing! {
         listed_under: Vec<String>,
         /// Where it has any, reached code must call one of these.
         enabled_by: Vec<String>,
+                /// Calls whose prefix holds for the controllers that are enabled on what they give.
+        grouped_by: Vec<String>,
         /// Those that give a class its prefix.
         prefixes: Vec<String>,
         /// Those that are named after a method, or take any.

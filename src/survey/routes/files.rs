@@ -43,12 +43,13 @@ pub(super) fn routes<'w>(
     }
     let evidence = unit.manifest().map(Evidence::of);
     for (spelled, evidence) in record.fixed.iter().zip(evidence.into_iter().cycle()) {
-        routes.push(match spelled.split_once(' ') {
+        let route = match spelled.split_once(' ') {
             Some((method, path)) => {
                 Route::new(Vec::from_iter(method_of(method)), path.to_owned(), evidence)
             }
             None => Route::open(spelled, evidence),
-        });
+        };
+        routes.push(Route { is_fixed: true, ..route });
     }
     routes
 }

@@ -4,6 +4,7 @@
 //! Annotated controllers, routes that files make and hand-written dispatch are read beside it.
 
 mod by_hand;
+mod catch_alls;
 mod controllers;
 mod files;
 mod listing;
@@ -11,6 +12,7 @@ mod login;
 mod proxies;
 mod route;
 mod serving;
+mod settings;
 mod setup;
 mod stubs;
 mod texts;

@@ -4,7 +4,7 @@ use crate::knowledge::{Template, UNKNOWN, Words};
 use crate::program::{DefinitionSite, Program, Site};
 use crate::project::Evidence;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Standing {
     Served,
     /// It is registered on a router that could not be followed, so any prefix may come before it.
@@ -25,6 +25,8 @@ pub struct Route<'w> {
     /// The id of the record of the calls that registered it, if calls did.
     pub framework: &'static str,
 
+    /// It comes with a package, whatever the code does.
+    pub is_fixed: bool,
     /// Where it is registered.
     pub evidence: Evidence<'w>,
     /// The function that answers, and those that it only passes the request on to.
@@ -48,6 +50,7 @@ impl<'w> Route<'w> {
             path,
             standing: Standing::Served,
             framework: "",
+            is_fixed: false,
             evidence,
             handlers: Vec::new(),
             unfinished: None,

@@ -138,8 +138,14 @@ impl<'w> Usage<'_, 'w> {
         ];
         let is_type =
             !program.habits(site.file).capitalises_methods && name.starts_with(char::is_uppercase);
+        let qualified = || match facts[call.callee].value {
+            Value::Member(object, _) => {
+                format!("{}.{name}", facts.last_name(object).unwrap_or_default())
+            }
+            _ => String::new(),
+        };
         let is_harmless = match call.kind {
-            _ if idioms.is(Means::Work, name) => false,
+            _ if idioms.is(Means::Work, name) || idioms.is(Means::Work, &qualified()) => false,
             CallKind::Annotation => {
                 let on = facts[site.expression].describes.map(|it| facts[it].kind);
                 on == Some(DefinitionKind::Class)

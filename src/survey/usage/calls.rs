@@ -28,10 +28,7 @@ impl<'a> Flow<'a, '_> {
         if call.kind == CallKind::Annotation {
             return self.annotated(site, name);
         }
-        let functions = call.arguments.iter().filter_map(|it| match facts[it.value].value {
-            Value::Defined(function) => Some(site.defined(function)),
-            _ => None,
-        });
+
         let is_event = || {
             let event = call.arguments.first().and_then(|it| facts.text(it.value));
             event.is_some_and(|it| self.idioms.is(Means::Lifecycle, it))
@@ -64,7 +61,7 @@ impl<'a> Flow<'a, '_> {
         }
         self.chores.push(site);
         self.push(site, held);
-        functions
+        self.given_functions(site, call)
             .into_iter()
             .try_for_each(|function| self.hold_parameters(function, None, held, site).map(drop))
     }
@@ -121,6 +118,22 @@ impl<'a> Flow<'a, '_> {
         let placed = call.arguments.iter().filter(|it| it.key.is_none());
         let mut values = placed.flat_map(|it| evaluator.values(site.at(it.value)));
         values.any(|it| matches!(it.known, Known::Function(_)))
+    }
+
+    /// The project's functions that a call is given, written there or named.
+    fn given_functions(&self, site: Site, call: &Call) -> Vec<DefinitionSite> {
+        let (facts, mut evaluator) =
+            (self.program.facts(site.file), Evaluator::new(self.program, self.ecosystem));
+        let may_be = |it: &&crate::facts::Argument| {
+            matches!(facts[it.value].value, Value::Defined(_) | Value::Name(_))
+        };
+        let values =
+            call.arguments.iter().filter(may_be).flat_map(|it| evaluator.values(site.at(it.value)));
+        let functions = values.filter_map(|it| match it.known {
+            Known::Function(function) => Some(function),
+            _ => None,
+        });
+        functions.collect()
     }
 
     /// Whether the call stands in a class's body, or inside what describes a schema.

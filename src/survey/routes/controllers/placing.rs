@@ -44,6 +44,13 @@ impl<'w> Controllers<'_, 'w> {
             );
         }
         prefixes.extend(prefixes.is_empty().then(String::new));
+        let mut groups =
+            Vec::from_iter(self.calls(record.enabled_by.iter()).flat_map(|it| self.group_of(it)));
+        groups.extend(groups.is_empty().then(String::new));
+        groups.dedup();
+        let prefixes = Vec::from_iter(
+            prefixes.iter().flat_map(|base| groups.iter().map(move |it| joined(base, it))),
+        );
         let prefixes = Vec::from_iter(
             self.bases.iter().flat_map(|base| prefixes.iter().map(move |it| joined(base, it))),
         );
@@ -67,6 +74,21 @@ impl<'w> Controllers<'_, 'w> {
                 ..route.clone()
             }));
         }
+    }
+
+    /// The prefixes of the group that a call is made on: `app.MapGroup("/api").MapControllers()`.
+    fn group_of(&self, call: Site) -> Vec<String> {
+        let module = self.program.module(call.file);
+        let facts = &module.facts;
+        let mut parts =
+            crate::survey::requests::ingredients(module, &[call.expression]).into_iter();
+        let group = parts.find(|&it| {
+            facts
+                .called_name(it)
+                .is_some_and(|name| self.record.grouped_by.iter().any(|own| own == name))
+        });
+        let prefix = group.and_then(|it| facts.call(it)?.arguments.first());
+        prefix.map_or(vec![String::new()], |it| self.paths_at(call.at(it.value)))
     }
 
     /// The path that a tree of `{ path, module, children }` gives the module that lists the class.

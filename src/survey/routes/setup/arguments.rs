@@ -36,7 +36,15 @@ impl Sketch<'_, '_> {
     pub fn keyed(&self, given: &Given, key: &str) -> Option<(Thing, Option<usize>)> {
         let own = given.arguments.iter().position(|it| it.0.as_deref() == Some(key));
         let in_table = || {
-            given.arguments.iter().find_map(|(_, thing)| match thing {
+            // A library may only check the table that it is given: `createRoute({ … })`.
+            let unwrapped =
+                given.arguments.iter().enumerate().map(|(place, (_, thing))| match thing {
+                    Thing::Foreign(it) if place == 0 && it.arguments.len() == 1 => {
+                        &it.arguments[0].1
+                    }
+                    _ => thing,
+                });
+            { unwrapped }.find_map(|thing| match thing {
                 Thing::Object(id) if self.objects[*id].class.is_none() => {
                     self.objects[*id].entries.iter().rfind(|it| it.0.as_deref() == Some(key))
                 }

@@ -40,7 +40,10 @@ pub fn registered<'w>(
 fn follow(sketch: &mut Sketch, reach: &Reach) {
     let program = sketch.program;
     let is_compiled = crate::ecosystems::habits(sketch.ecosystem).compiles_all;
-    for root in reach.roots().filter(|it| reach.is_entry(it.file)) {
+    // A server's pages may load scripts in another language.
+    let ecosystem = sketch.ecosystem;
+    let is_own = |file: usize| program.ecosystem(file) == Some(ecosystem);
+    for root in reach.roots().filter(|it| reach.is_entry(it.file) && is_own(it.file)) {
         run(sketch, root);
     }
     for record in sketch.records.clone().into_iter().filter(|it| !it.root_list.is_empty()) {
@@ -65,7 +68,7 @@ fn follow(sketch: &mut Sketch, reach: &Reach) {
         }
     }
     let mut candidates = Vec::new();
-    for &file in &reach.files {
+    for &file in reach.files.iter().filter(|&&it| is_own(it)) {
         let facts = program.facts(file);
         let mut known = foldhash::HashMap::default();
         let calls = facts.expressions().filter(|(id, _)| {
@@ -99,11 +102,11 @@ fn follow(sketch: &mut Sketch, reach: &Reach) {
             }
         }
     }
-    for &file in reach.files.iter().filter(|&&it| reach.is_entry(it) || reach.exposes(it)) {
+    for &file in reach.files.iter().filter(|&&it| reach.is_entry(it) && is_own(it)) {
         let exports = program.facts(file).definitions().filter(|(_, it)| {
             it.is_exported && it.value.is_some_and(|it| program.facts(file).import(it).is_none())
         });
-        for (_, export) in exports.filter(|_| reach.is_entry(file)) {
+        for (_, export) in exports {
             let Some(site) = export.value.map(|expression| Site { file, expression }) else {
                 continue;
             };

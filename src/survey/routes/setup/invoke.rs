@@ -246,7 +246,13 @@ impl Sketch<'_, '_> {
         let returns = module.facts[function.definition].returns.iter().take(16);
         let result =
             Thing::either(Vec::from_iter(returns.map(|&it| self.value(function.at(it), scope))));
-        self.typed(result, function)
+        // Middleware that is given a router gives a handler that stands for it.
+        let is_handler = |it: &Thing| matches!(it, Thing::Function(..));
+        let wraps = is_handler(&result)
+            || matches!(&result, Thing::Foreign(it) if it.arguments.iter().any(|it| is_handler(&it.1)));
+        let mut wrapped =
+            arguments.iter().map(|it| &it.1).filter(|it| wraps && matches!(it, Thing::Router(_)));
+        wrapped.next().cloned().unwrap_or_else(|| self.typed(result, function))
     }
 
     /// Follows a function that is given as a value.

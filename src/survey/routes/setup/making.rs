@@ -20,9 +20,12 @@ impl Sketch<'_, '_> {
         })
     }
 
-    fn paths_of(&self, site: Site) -> Vec<String> {
-        let values = Evaluator::new(self.program, self.ecosystem).values(site);
-        values.iter().filter_map(|it| it.path().map(str::to_owned)).collect()
+    fn paths_of(&mut self, site: Site) -> std::rc::Rc<[String]> {
+        let paths = self.paths.entry(site).or_insert_with(|| {
+            let values = Evaluator::new(self.program, self.ecosystem).values(site);
+            values.iter().filter_map(|it| it.path().map(str::to_owned)).collect()
+        });
+        paths.clone()
     }
 
     /// A call that makes a router, or that is a static verb.
@@ -37,6 +40,7 @@ impl Sketch<'_, '_> {
             return None;
         }
         let paths = self.paths_of(callee);
+
         let is_listed = |patterns: &[String]| {
             patterns.iter().any(|it| paths.iter().any(|path| fits_exactly(&dotted(it), path)))
         };
@@ -203,7 +207,8 @@ impl Sketch<'_, '_> {
     /// An instance of a class that extends a framework's router.
     pub fn heir_of_router(&mut self, class: DefinitionSite, given: &Given) -> Option<Thing> {
         let bases = &self.program.facts(class.file)[class.definition].bases;
-        let paths = Vec::from_iter(bases.iter().flat_map(|&it| self.paths_of(class.at(it))));
+        let paths =
+            Vec::from_iter(bases.iter().flat_map(|&it| self.paths_of(class.at(it)).to_vec()));
         let is_listed = |patterns: &[String]| {
             patterns.iter().any(|it| paths.iter().any(|path| fits_exactly(&dotted(it), path)))
         };

@@ -2,6 +2,7 @@
 
 use super::sketch::Sketch;
 use super::value::{Given, RouterId, Thing};
+use crate::knowledge::UNKNOWN;
 use crate::knowledge::routing::Router;
 use crate::knowledge::routing::lists;
 use crate::knowledge::{Language, Means};
@@ -80,6 +81,15 @@ _ if lists(&record.plugins, given.name) => false,
         self.registry.routers[group].methods.extend(methods);
         self.build(group, given);
         let has_block = given.arguments.iter().any(|it| matches!(it.1, Thing::Function(..)));
+        let own = &self.registry.routers[group];
+        // A library's namesake may take a whole route where this takes a prefix.
+        if has_block
+            && own.entries.is_empty()
+            && own.mounts.is_empty()
+            && prefixes.iter().any(|it| it.contains(UNKNOWN))
+        {
+            self.registry.open(group, String::new(), given.site);
+        }
         if is_bare
             && !has_block
             && let Some((_, Thing::Text(name))) = given.placed().next()
@@ -124,6 +134,11 @@ _ if lists(&record.plugins, given.name) => false,
             let target = self.unwrapped(target, given.site);
             let stripped = self.stripped_prefix(&target);
             let mut parts = self.routers_in(&target, given.site);
+            // A group that is mounted elsewhere takes its own prefix along.
+            let home = self.registry.root_of(router);
+            parts.iter_mut().for_each(|it| {
+                *it = Some(self.registry.root_of(*it)).filter(|&root| root != home).unwrap_or(*it)
+            });
             parts.extend(self.class_routers(record, &target));
             for (&part, prefix) in
                 parts.iter().flat_map(|part| prefixes.iter().map(move |it| (part, it)))

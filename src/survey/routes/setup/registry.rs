@@ -125,6 +125,11 @@ impl Registry {
         group
     }
 
+    /// The router that it is a group of, at any depth, or itself.
+    pub fn root_of(&self, router: RouterId) -> RouterId {
+        std::iter::successors(Some(router), |&it| self.routers[it].parent).last().unwrap_or(router)
+    }
+
     pub fn open(&mut self, router: RouterId, prefix: String, site: Site) {
         self.routers[router]
             .entries

@@ -34,6 +34,8 @@ pub(super) struct Sketch<'a, 'w> {
     pub runs: HashMap<DefinitionSite, usize>,
     pub open: Vec<DefinitionSite>,
     pub handlers: HashSet<DefinitionSite>,
+    /// The libraries' paths that each callee may have.
+    pub paths: HashMap<Site, Rc<[String]>>,
     /// The functions that were seen to register a route.
     pub registers: HashSet<DefinitionSite>,
     rounds: HashMap<(ScopeId, ExpressionId, usize), ScopeId>,
@@ -80,6 +82,7 @@ impl<'a, 'w> Sketch<'a, 'w> {
             rounds,
             loops,
             registers: HashSet::default(),
+            paths: HashMap::default(),
             steps: 0,
             depth: 0,
             lost_at,

@@ -73,9 +73,7 @@ impl Sketch<'_, '_> {
     pub fn other_member(&mut self, router: RouterId, given: &Given) -> Thing {
         let idioms = self.program.project.knowledge.idioms(self.ecosystem);
         if idioms.is(Means::Starts, given.name) {
-            let mut groups =
-                std::iter::successors(Some(router), |&it| self.registry.routers[it].parent);
-            let root = groups.by_ref().last().unwrap_or(router);
+            let root = self.registry.root_of(router);
             self.registry.routers[root].is_used = true;
         }
         Thing::Router(router)
@@ -147,7 +145,22 @@ impl Sketch<'_, '_> {
         let own = &self.registry.routers[router];
         let inherited = match &handler {
             Thing::Function(function, _) if given.annotated.is_some() => {
-                self.program.facts(function.file)[function.definition].name.to_string()
+                let facts = self.program.facts(function.file);
+                let mut annotations = facts[function.definition].annotations.iter();
+                let renaming = annotations.find(|&&it| {
+                    facts.called_name(it).is_some_and(|name| lists(&record.names, name))
+                });
+                let renamed =
+                    renaming.and_then(|&it| facts.text(facts.call(it)?.arguments.first()?.value));
+                renamed.unwrap_or(&facts[function.definition].name).to_owned()
+            }
+            // What stands before the handler may hold the path.
+            _ if placed.len() > 1
+                && matches!(placed[0].1, Thing::Foreign(_))
+                && own.entries.is_empty()
+                && own.parent.is_none() =>
+            {
+                UNKNOWN.to_string()
             }
             _ if own.parent.is_none() => {
                 own.entries.last().map(|it| it.path.clone()).unwrap_or_default()

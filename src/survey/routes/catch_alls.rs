@@ -1,0 +1,100 @@
+//! What lies behind a catch-all: dispatch by hand, or another application.
+
+use super::route::{Listing, Route, Standing};
+use super::{by_hand, stubs};
+use crate::knowledge::{Means, Template};
+use crate::project::UnitId;
+
+use super::listing::Routes;
+
+impl<'w> Routes<'_, 'w> {
+    /// Dispatch by hand counts where nothing else lists routes, or behind a catch-all.
+    pub(super) fn add_by_hand(self, routes: &mut Vec<Route<'w>>, unit: UnitId, is_known: bool) {
+        let (program, reach, ecosystem) =
+            (self.usage.program(), self.usage.reach(unit), self.usage.seen().unit(unit).ecosystem);
+        let is_catch_all = |route: &&Route| {
+            route.standing == Standing::Served
+                && Template::forms(&route.path).iter().any(Template::is_open)
+        };
+        let dispatchers =
+            routes.iter().filter(is_catch_all).filter(|it| match it.handlers.last() {
+                Some(&handler) => stubs::may_dispatch(program, handler),
+                None => it.mounts.is_empty() && it.path.contains("[..."),
+            });
+        let prefix = |route: &Route| {
+            route.path.split(['*', '{', '[', '<', '(', ':']).next().unwrap_or_default().to_owned()
+        };
+        let open: Vec<_> = dispatchers
+            .map(|it| Route {
+                methods: it.methods.clone(),
+                framework: it.framework,
+                handlers: it.handlers.clone(),
+                ..Route::open(&prefix(it), it.evidence)
+            })
+            .collect();
+        let is_raw = |file: &usize| {
+            let idioms = program.ecosystem(*file).map(|it| program.project.knowledge.idioms(it));
+            let facts = program.facts(*file);
+            idioms.is_some_and(|idioms| {
+                facts.expressions().filter_map(|(id, _)| facts.call(id)).any(|call| {
+                    facts.last_name(call.callee).is_some_and(|it| {
+                        it.starts_with("create") && idioms.is(Means::Starts, it) || it == "serve"
+                    }) && call.arguments.iter().any(|it| {
+                        matches!(
+                            facts[it.value].value,
+                            crate::facts::Value::Defined(_) | crate::facts::Value::Table(_)
+                        )
+                    })
+                })
+            })
+        };
+        if !is_known || !open.is_empty() || reach.files.iter().any(is_raw) {
+            let mut files =
+                Vec::from_iter(reach.files.iter().copied().filter(|it| !is_known || is_raw(it)));
+            // Beside a framework's routes, only what the dispatcher imports may take part.
+            files.extend(open.iter().filter_map(|it| {
+                it.handlers.last().map(|it| it.file).or(program.project.find(it.evidence.path()))
+            }));
+            for _ in 0..if is_known { 2 } else { 0 } {
+                files.extend(Vec::from_iter(
+                    files.iter().flat_map(|&it| program.imported_files(it)),
+                ));
+            }
+            files.sort_unstable();
+            files.dedup();
+            files.retain(|&it| reach.has_file(it) && program.ecosystem(it) == Some(ecosystem));
+            let found = Vec::from_iter(
+                files.into_iter().flat_map(|file| by_hand::routes(program, reach, file)),
+            );
+            let is_listed = |open: &Route| {
+                found.iter().any(|it| {
+                    it.path.starts_with(open.path.trim_end_matches('/'))
+                        && it.evidence.path() == open.evidence.path()
+                })
+            };
+            routes.extend(open.into_iter().filter(|it| !is_listed(it)));
+            routes.extend(found);
+        }
+    }
+
+    /// A catch-all before another application's routes hands over to it, and adds none.
+    pub(super) fn drop_handovers(listings: &mut [Listing]) {
+        for own in 0..listings.len() {
+            let hands_over = |open: &Route| {
+                listings.iter().enumerate().any(|(other, listing)| {
+                    listing.routes.iter().any(|it| {
+                        it.standing == Standing::Served
+                            && (other != own
+                                || it.framework != open.framework && !it.framework.is_empty())
+                            && it.path.starts_with(open.path.trim_end_matches('/'))
+                            && !Template::forms(&it.path).iter().any(Template::is_open)
+                    })
+                })
+            };
+            let is_kept = |it: &&Route| {
+                it.standing != Standing::Open || it.handlers.is_empty() || !hands_over(it)
+            };
+            listings[own].routes = listings[own].routes.iter().filter(is_kept).cloned().collect();
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What settings put before every path of a service.
+
+use super::route::joined;
+use super::texts::{texts_at, with_defaults};
+use crate::knowledge::trigger::SettingPattern;
+use crate::knowledge::{Scope, fits_any};
+use crate::project::UnitId;
+use crate::survey::declared::is_set;
+
+use super::listing::Routes;
+
+const MAX_BASES: usize = 16;
+
+impl Routes<'_, '_> {
+    /// What settings put before every path, one after another. Each profile may have its own.
+    pub(super) fn bases(
+        self,
+        unit: UnitId,
+        patterns: &[SettingPattern],
+        default: &str,
+    ) -> Vec<String> {
+        let mut bases = vec![String::new()];
+        for pattern in patterns {
+            let (mut own, holds): (Vec<_>, Vec<_>) = self.values_of(unit, pattern).unzip();
+            own.extend((!holds.contains(&true)).then(|| default.to_owned()));
+            own.sort();
+            own.dedup();
+            bases = bases
+                .iter()
+                .flat_map(|base| own.iter().map(|it| joined(base, it)))
+                .take(MAX_BASES)
+                .collect();
+        }
+        if patterns.is_empty() { vec![default.to_owned()] } else { bases }
+    }
+
+    /// Each value of a setting, and whether it holds in every profile and for every route.
+    pub(super) fn values_of(
+        self,
+        unit: UnitId,
+        pattern: &SettingPattern,
+    ) -> impl Iterator<Item = (String, bool)> {
+        let (program, unit) = (self.usage.program(), self.usage.seen().unit(unit));
+        let project = &program.project;
+        let files = unit
+            .files
+            .iter()
+            .map(|&it| (&project.sources[it], unit.own_part(project.sources[it].path())));
+        let named = files.filter(|(source, own)| {
+            matches!(source.scope, Scope::Runtime | Scope::ToolConfig)
+                && (fits_any(&pattern.files, source.name()) || fits_any(&pattern.files, own))
+        });
+        named.flat_map(move |(source, own)| {
+            let holds = !source.name().contains('-') && !own.contains("routes/");
+            let set = source.settings().iter().filter(move |it| is_set(it, pattern));
+            let set = set.map(move |it| (with_defaults(&it.value).replace('*', ""), holds));
+            // A configuration that is code may choose its value.
+            let file = project.find(source.path()).filter(|_| source.language.is_some());
+            let in_code = file.into_iter().flat_map(move |file| {
+                let keyed = program.module(file).under_key(&pattern.key).iter();
+                keyed.flat_map(move |&expression| {
+                    texts_at(program, crate::program::Site { file, expression })
+                })
+            });
+            set.chain(in_code.map(|it| (it, false)))
+        })
+    }
+}
