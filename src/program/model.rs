@@ -123,7 +123,8 @@ impl<'w> Program<'w> {
 
     /// False only if no fact of the file can hold `name`.
     pub fn may_mention(&self, file: FileId, name: &str) -> bool {
-        self.project.sources[file].file.text().contains(name)
+        memchr::memmem::find(self.project.sources[file].file.text().as_bytes(), name.as_bytes())
+            .is_some()
     }
 
     pub fn may_have_tag(&self, file: FileId, tag: &str) -> bool {

@@ -38,6 +38,12 @@ pub(super) fn add_anchors<'w>(units: &mut Units<'w>, sources: &[Source<'w>], nam
 pub(super) fn assign<'w>(units: &mut Units<'w>, sources: &[Source<'w>], names: &Names) {
     let open = || sources.iter().enumerate().filter(|(_, source)| !source.scope.is_closed());
     let mut code: Vec<_> = open().filter_map(|(id, it)| Some((id, it, it.ecosystem()?))).collect();
+    // A project that lies whole in one subfolder has its root there.
+    let top = |source: &Source<'w>| source.path().split_once('/').map(|it| it.0);
+    let wrapper = code.first().and_then(|it| top(it.1)).filter(|&folder| {
+        code.iter().all(|it| top(it.1) == Some(folder))
+            && units.at(folder).iter().any(|&it| units.list[it].manifest().is_some())
+    });
     // Servers come first, so that pages can join them; and a loose folder's top, before its parts.
     code.sort_by_cached_key(|(_, source, _)| {
         (source.scope != Scope::Runtime, source.may_be_for_browsers(), source.path().contains('/'))
@@ -47,7 +53,7 @@ pub(super) fn assign<'w>(units: &mut Units<'w>, sources: &[Source<'w>], names: &
             true => server_of(units, source, names),
             false => units.above(source.path(), ecosystem).next(),
         };
-        let loose = || loose_folder(source.path(), names);
+        let loose = || loose_folder(source.path(), wrapper, names);
         let is_apart = |owner: &UnitId| {
             let role = || Role::of_name(&Words::of_name(path::name(loose())));
             let unit = &units.list[*owner];
@@ -96,10 +102,12 @@ fn server_of(units: &Units, source: &Source, names: &Names) -> Option<UnitId> {
 }
 
 /// The folder that a file with no manifest above it is taken to be a project in.
-fn loose_folder<'w>(file: &'w str, names: &Names) -> &'w str {
+fn loose_folder<'w>(file: &'w str, wrapper: Option<&str>, names: &Names) -> &'w str {
     let is_container = |folder: &str| {
         let name = path::name(folder);
-        folder.is_empty() || name != "src" && names.containers.iter().any(|it| it == name)
+        folder.is_empty()
+            || wrapper == Some(folder)
+            || name != "src" && names.containers.iter().any(|it| it == name)
     };
     let folders: Vec<_> = path::ancestors(file).collect();
     let outermost = folders.iter().rev().find(|folder| !is_container(folder));

@@ -200,7 +200,9 @@ fn indexed_names<'p>(program: &'p Program, graph: &Graph, file: FileId) -> Vec<&
         },
         _ => None,
     });
-    let lookups = lookups.filter(|(_, key)| !reads_request(program, graph, file, &[*key]));
+    let lookups = lookups.filter(|(_, key)| {
+        facts.text(*key).is_none() && !reads_request(program, graph, file, &[*key])
+    });
     lookups.filter_map(|(table, _)| facts.last_name(table)).collect()
 }
 

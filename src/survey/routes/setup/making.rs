@@ -34,7 +34,7 @@ impl Sketch<'_, '_> {
         let is_member = matches!(facts[callee.expression].value, crate::facts::Value::Member(..));
         let is_on_type = || {
             facts.called_name(given.site.expression).is_some()
-                && self.records.iter().any(|it| !it.statics.is_empty())
+                && self.records.iter().any(|it| it.names_handlers && !it.statics.is_empty())
         };
         if is_member && !self.may_route(given.name) && !is_on_type() {
             return None;

@@ -3,6 +3,7 @@
 use super::sketch::Sketch;
 use super::value::{Given, RouterId, Thing};
 use crate::knowledge::UNKNOWN;
+
 use crate::knowledge::routing::Router;
 use crate::knowledge::routing::lists;
 use crate::knowledge::{Language, Means};
@@ -69,9 +70,10 @@ _ if lists(&record.plugins, given.name) => false,
         let prefixes =
             self.given_prefixes(record, given).filter(|_| !is_bare).unwrap_or(vec![String::new()]);
         let parent = match given.name {
-            "collection" => self.registry.routers[router].parent.unwrap_or(router),
+            "collection" | "new" => self.registry.routers[router].parent.unwrap_or(router),
             _ => router,
         };
+        let prefixes = if given.name == "new" { vec!["new".to_owned()] } else { prefixes };
         let group = self.registry.group(parent, &prefixes, given.site);
         self.registry.routers[group].is_shallow |= given.name == "shallow";
         // `route("/loans", HttpMethod.Post) { handle { … } }`.
@@ -86,7 +88,11 @@ _ if lists(&record.plugins, given.name) => false,
         if has_block
             && own.entries.is_empty()
             && own.mounts.is_empty()
-            && prefixes.iter().any(|it| it.contains(UNKNOWN))
+            && given
+                .placed()
+                .next()
+                .is_some_and(|it| !it.1.is_text() && !matches!(it.1, Thing::Function(..)))
+            && !is_bare
         {
             self.registry.open(group, String::new(), given.site);
         }
@@ -197,15 +203,20 @@ _ if lists(&record.plugins, given.name) => false,
         facts.imports().any(|(_, import)| import.is_computed)
     }
 
-    /// `http.StripPrefix("/api", router)`.
+    /// `http.StripPrefix("/api", router)`, `mount("/api", router)`.
     fn stripped_prefix(&self, target: &Thing) -> Option<String> {
         let wrappers = std::iter::successors(Some(target), |it| match it {
             Thing::Foreign(it) => it.arguments.last().map(|it| &it.1),
             _ => None,
         });
         wrappers.take(MAX_NESTING).find_map(|thing| match thing {
-            Thing::Foreign(it) if it.name == "StripPrefix" => {
-                self.texts(&it.arguments.first()?.1, it.site).pop()
+            Thing::Foreign(it)
+                if it.arguments.len() == 2
+                    && (it.name == "StripPrefix" || it.arguments[0].1.is_text()) =>
+            {
+                self.texts(&it.arguments[0].1, it.site)
+                    .pop()
+                    .filter(|it| it.starts_with(['/', UNKNOWN]))
             }
             _ => None,
         })
