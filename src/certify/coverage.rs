@@ -9,7 +9,8 @@ use crate::gates::{Explanation, Gate, Reason, explanations};
 use crate::knowledge::Ecosystem;
 
 /// Some case must expect each of these, so that abstaining can never quietly turn green.
-const ABSTENTIONS: [Reason; 2] = [Reason::EcosystemNotSupported, Reason::UnresolvedImport];
+const ABSTENTIONS: [Reason; 3] =
+    [Reason::EcosystemNotSupported, Reason::UnresolvedImport, Reason::UnresolvedRoute];
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -2,6 +2,7 @@
 
 mod manifest_errors;
 mod our_manifest;
+mod routes;
 mod strength;
 mod usage;
 mod workspace;

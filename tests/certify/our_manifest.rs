@@ -24,13 +24,21 @@ fn it_passes_with_full_coverage_and_its_reports_are_current() {
 }
 
 #[test]
-fn every_mutation_is_exact_and_every_control_is_pinned() {
+fn every_mutation_is_exact_and_every_control_is_pinned_or_has_a_twin() {
     let manifest: Value = serde_json::from_str(&committed("manifest.json")).unwrap();
     let mutations = manifest["mutations"].as_array().unwrap();
     for case in mutations {
         assert!(case["exactCodes"].is_array(), "{} has no exactCodes", case["id"]);
         let is_pinned = case["pins"].as_array().is_some_and(|pins| !pins.is_empty());
-        assert!(is_pinned || case["expectedCode"] != "passed", "{} has no pins", case["id"]);
+        // Records of routers cannot be pinned. A case that fails on the same plan stands in.
+        let has_twin = case["validator"] == "route-fidelity"
+            && mutations.iter().any(|it| {
+                it["expectedCode"] != "passed"
+                    && it["fixture"] == case["fixture"]
+                    && it["edits"][0] == case["edits"][0]
+            });
+        let is_control = case["expectedCode"] == "passed";
+        assert!(is_pinned || has_twin || !is_control, "{} has no pins", case["id"]);
     }
     for ecosystem in Ecosystem::ANALYSED {
         for kind in ["driver-swapped", "orm-owns-driver"] {

@@ -93,7 +93,7 @@ fn a_hole_fails_required_coverage_until_it_has_a_reason() {
 
 #[test]
 fn required_coverage_needs_a_case_for_each_abstention() {
-    for reason in ["ecosystemNotSupported", "unresolvedImport"] {
+    for reason in ["ecosystemNotSupported", "unresolvedImport", "unresolvedRoute"] {
         certify_manifest(&ours_without(reason, ""), &["--require-coverage"])
             .ends(1, &format!("hole: no case expects {reason}\n"));
     }

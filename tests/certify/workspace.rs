@@ -43,11 +43,9 @@ fn a_plan_of_labelled_lines_is_reworded_too() {
         "# Plan\r\n\r\n- Backend: Python with FastAPI\r\n- Database: PostgreSQL\r\n".to_owned();
     let edits = [Edit::Delete { path: PLAN.into() }, Edit::Create { file: PLAN.into(), text }];
     let run = certify(&["--workspace", super::text(copy("python-library", &edits).path())]);
-    assert!(
-        !run.ends(0, "plannedDatastoreNotWired").stdout.contains("not derivable"),
-        "{}",
-        run.stdout
-    );
+    let lines = run.ends(0, "plannedDatastoreNotWired").stdout.lines();
+    let mut skipped = lines.filter(|it| it.contains("not derivable  "));
+    assert!(skipped.all(|it| it.contains("any edit for route-fidelity")), "{}", run.stdout);
 }
 
 #[test]

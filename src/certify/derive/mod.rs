@@ -5,6 +5,7 @@
 
 mod harmless;
 mod rewrite;
+mod routes;
 mod services;
 mod stacks;
 mod stores;
@@ -34,6 +35,7 @@ const DERIVERS: &[(Option<&str>, Deriver)] = &[
     (Some("datastore-fidelity"), stores::derive),
     (Some("usage-fidelity"), unused::derive),
     (Some("usage-fidelity"), workers::derive),
+    (Some("route-fidelity"), routes::derive),
     (None, harmless::derive),
     (Some("service-fidelity"), harmless::add_bystanders),
     (Some("datastore-fidelity"), harmless::mention_stores),
