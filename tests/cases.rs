@@ -6,11 +6,18 @@ use fidelity::gates::{Gate, Grader};
 use fidelity::knowledge::Knowledge;
 
 /// A label is a verdict, then codes that must appear, and with `?` codes that may.
+/// `code*2` must appear twice.
 fn is_right(label: &str, verdict: &str, codes: &[&str]) -> bool {
     let mut words = label.split_whitespace();
+    let appears = |word: &str| match word.split_once('*') {
+        Some((code, count)) => codes.iter().filter(|it| **it == code).count().to_string() == count,
+        None => codes.contains(&word),
+    };
+    let names =
+        |word: &str, code: &str| word.trim_start_matches('?').split('*').next() == Some(code);
     words.next() == Some(verdict)
-        && words.clone().all(|code| code.starts_with('?') || codes.contains(&code))
-        && codes.iter().all(|code| words.clone().any(|word| word.trim_start_matches('?') == *code))
+        && words.clone().all(|word| word.starts_with('?') || appears(word))
+        && codes.iter().all(|code| words.clone().any(|word| names(word, code)))
 }
 
 #[test]

@@ -68,6 +68,8 @@ pub enum Means {
     Selector,
     /// A base class or interface that brings routes which no source shows.
     Generated,
+    /// The path of a library's call that bears a login's name, and checks no caller.
+    Outbound,
     /// A call that lifts the login which a library demands by default.
     Waiver,
     /// An event in a client's life, which carries no data.

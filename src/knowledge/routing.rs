@@ -107,6 +107,8 @@ routing! {
         asides: Vec<String>,
                 /// Annotations that rename a function, whose name is its path where it is given none.
         names: Vec<String>,
+                /// Verbs and keys that give an application a prefix which requests may also leave out.
+        aliases: Vec<String>,
         /// Verbs that set the router's own prefix.
         prefixes: Vec<String>,
         /// Verbs and annotations that limit the last routes to the methods that they are given.

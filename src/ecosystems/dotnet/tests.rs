@@ -110,7 +110,7 @@ fn razor_pages() {
         <p>new Jedis()</p>\n@code {\n  int Size { get; } = Notes.Count();\n}\n<p>end</p>";
     let facts = Dotnet.lower("Home.razor", page);
     assert_snapshot!(facts.outline(), @r#"
-    <razor >
+    <razor page: "/é">
     import(Npgsql, *)
     let Notes: Store
     export class _

@@ -34,6 +34,14 @@ impl Walk<'_, '_> {
         // Another file may assign to a variable, and a setting may replace a field's default.
         let Value::Name(name) = &facts[condition].value else { return None };
         name.starts_with(char::is_uppercase).then_some(())?;
+        let mut others =
+            self.roots.scope.iter().filter(|&&it| it != file && self.program.may_mention(it, name));
+        let assigns = |&other: &FileId| {
+            let module = self.program.module(other);
+            module.facts.expressions().any(|(id, it)| {
+                matches!(&it.value, Value::Member(_, own) if own == name) && module.is_target(id)
+            })
+        };
         let site = Site { file, expression: condition };
         let [only] = &Evaluator::new(self.program, self.ecosystem).values(site)[..] else {
             return None;
@@ -45,7 +53,7 @@ impl Walk<'_, '_> {
         let is_field = facts[variable.owner].kind == DefinitionKind::Class;
         match written.value {
             Value::Flag(flag) if is_sure && (!is_field || !name.contains(char::is_lowercase)) => {
-                Some(flag != is_negated)
+                (!others.any(assigns)).then_some(flag != is_negated)
             }
             _ => None,
         }

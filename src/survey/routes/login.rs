@@ -52,7 +52,8 @@ impl<'w> Routes<'_, 'w> {
 
     fn login_in(self, unit: UnitId) -> Option<Evidence<'w>> {
         let (program, reach) = (self.usage.program(), self.usage.reach(unit));
-        let idioms = program.project.knowledge.idioms(self.usage.seen().unit(unit).ecosystem);
+        let ecosystem = self.usage.seen().unit(unit).ecosystem;
+        let idioms = program.project.knowledge.idioms(ecosystem);
         let checks = |site: &Site| {
             let (module, facts) = (program.module(site.file), program.facts(site.file));
             let id = site.expression;
@@ -61,7 +62,11 @@ impl<'w> Routes<'_, 'w> {
                 let values = program
                     .ecosystem(site.file)
                     .map(|it| crate::program::Evaluator::new(program, it).values(*site));
-                values.iter().flatten().any(|it| it.path().is_some())
+                values
+                    .iter()
+                    .flatten()
+                    .filter_map(|it| it.path())
+                    .any(|it| !idioms.is(Means::Outbound, it))
             };
             match &facts[id].value {
                 Value::Number(status) => {
@@ -95,8 +100,46 @@ impl<'w> Routes<'_, 'w> {
                 _ => false,
             }
         };
-        reach.expressions(program).find(checks).map(|it| program.evidence(it.file, it.expression))
+        // Middleware may be known by its module alone.
+        let calls_library = |site: &Site| {
+            let callee =
+                program.facts(site.file).call(site.expression).map(|it| site.at(it.callee));
+            let values =
+                callee.map(|it| crate::program::Evaluator::new(program, ecosystem).values(it));
+            values
+                .iter()
+                .flatten()
+                .filter_map(|it| it.path())
+                .any(|it| idioms.is(Means::Login, it) && !idioms.is(Means::Outbound, it))
+        };
+        let mut all = reach.expressions(program);
+        let found =
+            all.find(|it| checks(it) || tests_identity(program.facts(it.file), it.expression));
+        found
+            .or_else(|| reach.expressions(program).find(calls_library))
+            .map(|it| program.evidence(it.file, it.expression))
     }
+}
+
+/// Whether a branch asks for the session, or for the request's user.
+fn tests_identity(facts: &FileFacts, id: crate::facts::ExpressionId) -> bool {
+    let is_request =
+        |it| facts.last_name(it).is_some_and(|it| matches!(it, "r" | "req" | "request"));
+    let is_identity = match &facts[id].value {
+        Value::Member(object, name) => matches!(&**name, "session" | "user") && is_request(*object),
+        Value::Name(name) => {
+            name == "session"
+                && facts[id].parent.is_some_and(|it| {
+                    matches!(facts[it].value, Value::Operation(..) | Value::Index(..))
+                })
+        }
+        _ => false,
+    };
+    is_identity
+        && facts
+            .outwards(id)
+            .take(6)
+            .any(|own| facts.arms().any(|(_, arm)| facts[arm.branch].conditions.contains(&own)))
 }
 
 /// Whether a status is answered with, and not only compared or documented.

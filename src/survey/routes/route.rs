@@ -81,7 +81,19 @@ impl<'w> Route<'w> {
     /// Its path for people.
     pub fn shown_path(&self) -> String {
         let path = self.path.replace(UNKNOWN, "…");
-        format!("/{}", path.trim_matches('/'))
+        // A webhook's path may hold its secret.
+        let is_secret = |it: &str| {
+            it.split(['_', '-', ':']).any(|word| {
+                word.len() >= 20
+                    && word.contains(|c: char| c.is_ascii_digit())
+                    && word.chars().all(char::is_alphanumeric)
+            })
+        };
+        let segments = path
+            .trim_matches('/')
+            .split('/')
+            .map(|it| if is_secret(it) { crate::text::MASK } else { it });
+        format!("/{}", Vec::from_iter(segments).join("/"))
     }
 }
 

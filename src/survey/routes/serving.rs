@@ -22,6 +22,8 @@ pub struct Table<'a, 'w> {
     forms: Vec<(&'a Route<'w>, Vec<Template>)>,
     /// Those with an unknown part, each with all that it may stand for.
     doubts: Vec<(&'a Route<'w>, Vec<Template>)>,
+    /// How many missing routes were looked for.
+    searches: std::cell::Cell<usize>,
 }
 
 impl<'a, 'w> Routes<'a, 'w> {
@@ -34,6 +36,7 @@ impl<'a, 'w> Routes<'a, 'w> {
         };
         Table {
             routes: self,
+            searches: 0.into(),
             forms: listed.map(|it| (it, Template::forms(&it.path))).collect(),
             doubts: all().filter(is_doubt).map(|it| (it, it.widest_forms())).collect(),
         }
@@ -98,6 +101,9 @@ impl<'a, 'w> Table<'a, 'w> {
     }
 
     fn nearest(&self, method: Option<&str>, planned: &Template) -> Option<(&'a Route<'w>, String)> {
+        /// Each search reads every route, and nobody reads more hints.
+        const MOST: usize = 200;
+        (self.searches.replace(self.searches.get() + 1) < MOST).then_some(())?;
         let fits = |form: &Template, wanted: &[Segment]| {
             form.serves(&Template(wanted.to_vec()), |_| false)
         };

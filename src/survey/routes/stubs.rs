@@ -1,15 +1,16 @@
 //! Whether a handler is only a stub, and what it says of the requests that it answers.
 
-use crate::facts::{DefinitionId, DefinitionKind, ExpressionId, FileFacts, Value};
+use crate::facts::{DefinitionId, DefinitionKind, ExpressionId, FileFacts, Operator, Value};
 use crate::knowledge::routing::method_of;
 use crate::knowledge::{Idioms, Means, Words, squeezed};
 use crate::program::{DefinitionSite, Evaluator, Known, Program};
 use crate::project::Evidence;
 
+const ANSWERS: &str = "status*, code, abort*, head*, halt, error*, exception, respon*, json*, string, text, send*, write*, problem, result*, fail*, throw*, content, body, from";
 const NOT_IMPLEMENTED: &str =
     "not implemented*, notimplemented*, unimplemented, status501*, http 501";
 pub(super) const UNFINISHED: &str = "only says that it is not implemented";
-const STILL_TO_DO: &str = "unimplemented, todo, to do, not yet implemented, not implemented, coming soon, to be implemented, placeholder, stub";
+const STILL_TO_DO: &str = "unimplemented,  not yet implemented, not implemented, coming soon, to be implemented, placeholder, stub";
 
 /// The expressions of a function and of the functions inside it.
 fn body<'f>(
@@ -28,7 +29,18 @@ fn body<'f>(
 }
 
 fn has_status(facts: &FileFacts, id: ExpressionId, status: f64, names: &str) -> bool {
-    facts[id].value == Value::Number(status)
+    let is_answered = || {
+        facts[id].parent.is_none_or(|outer| match facts.called_name(outer) {
+            Some(name) => {
+                Words::of_name(name).has(ANSWERS)
+                    || facts.call(outer).is_some_and(|it| {
+                        it.arguments.iter().any(|it| it.value == id && it.key.is_some())
+                    })
+            }
+            None => !matches!(facts[outer].value, Value::Operation(..) | Value::Index(..)),
+        })
+    };
+    facts[id].value == Value::Number(status) && is_answered()
         || facts
             .type_name(id)
             .or(facts.text(id).filter(|it| !it.contains(' ')))
@@ -44,11 +56,20 @@ pub(super) fn evidence_of<'w>(program: &Program<'w>, site: DefinitionSite) -> Ev
 pub(super) fn is_unfinished(facts: &FileFacts, id: ExpressionId) -> bool {
     let is_thrown =
         || facts.outwards(id).take(4).any(|it| matches!(facts[it].value, Value::Throw(_)));
+    // `TODO()` throws, and `context.TODO()` does not.
+    let is_bare =
+        || facts.call(id).is_some_and(|it| matches!(facts[it.callee].value, Value::Name(_)));
     has_status(facts, id, 501.0, NOT_IMPLEMENTED)
         || facts.called_name(id).is_some_and(|it| {
-            it == "TODO" || matches!(it, "todo" | "UnsupportedOperationException") && is_thrown()
+            it == "TODO" && is_bare()
+                || matches!(it, "todo" | "UnsupportedOperationException") && is_thrown()
         })
-        || facts.text(id).is_some_and(|it| Words::of(it).has(STILL_TO_DO)) && is_thrown()
+        || facts.text(id).is_some_and(is_note) && is_thrown()
+}
+
+/// Whether a text says that work is left. A to-do in lower case may be what the program is about.
+fn is_note(text: &str) -> bool {
+    text.contains("TODO") || text.eq_ignore_ascii_case("todo") || Words::of(text).has(STILL_TO_DO)
 }
 
 /// Why the handler is a stub, as a clause, and where it is.
@@ -69,8 +90,9 @@ pub(super) fn stub<'w>(
             .collect();
         let says_nothing = |value: &Value| matches!(value, Value::Return(_) | Value::Nothing);
         if all.iter().all(|(_, it)| says_nothing(&it.value)) {
-            let is_declared =
-                facts[function.definition].kind == DefinitionKind::Function && depth == 0;
+            let is_declared = facts[function.definition].kind == DefinitionKind::Function
+                && depth == 0
+                && !has_dependencies(program, function);
             return (is_declared
                 && !may_be_empty
                 && !program.habits(function.file).reopens_modules)
@@ -114,6 +136,17 @@ pub(super) fn stub<'w>(
     None
 }
 
+/// A framework runs what a parameter's default names: `Depends(revoke)`.
+fn has_dependencies(program: &Program, function: DefinitionSite) -> bool {
+    let module = program.module(function.file);
+    let mut calls = module
+        .children(function.definition)
+        .filter_map(|it| module.facts.call(module.facts[it].value?));
+    calls.any(|call| {
+        call.arguments.iter().any(|it| matches!(module.facts[it.value].value, Value::Name(_)))
+    })
+}
+
 fn is_logged(facts: &FileFacts, id: ExpressionId, idioms: &Idioms) -> bool {
     let statement = facts
         .outwards(id)
@@ -153,14 +186,22 @@ fn is_constant(
                 Value::Name(name) => {
                     module.lookup(expression.owner, name).first().is_none_or(|&it| {
                         let own = &facts[it];
-                        own.value.is_some_and(|it| facts.import(it).is_some())
+                        let is_library = |it| {
+                            matches!(
+                                program.target(function.file, it),
+                                crate::program::Target::Package { .. }
+                            )
+                        };
+                        own.value.is_some_and(|it| facts.import(it).is_some() && is_library(it))
                             && (is_receiver
                                 || module.call_of(*id).is_some()
                                 || name.starts_with(char::is_uppercase)
                                 || name == "status"
                                 || name == "http")
                             || own.kind == DefinitionKind::Parameter
-                                && (is_receiver || name.len() <= 3)
+                                && (is_receiver
+                                    || name.len() == 1
+                                        && program.habits(function.file).capitalises_methods)
                             || own.owner == function.definition
                                 && own.kind == DefinitionKind::Variable
                     })
@@ -177,15 +218,19 @@ fn says_to_do(
     body: &[(ExpressionId, &crate::facts::Expression)],
 ) -> bool {
     let facts = program.facts(function.file);
-    let says = |text: &str| {
-        let words = Words::of(text);
-        text.contains("TODO") || words.has(STILL_TO_DO) && !words.has("todo, to do")
+    // An item of a list, and a page, are what is answered.
+    let is_item = |id: ExpressionId| {
+        facts[id].parent.is_some_and(|it| matches!(&facts[it].value, Value::Table(all) if all.len() > 1 && all.iter().all(|it| it.key.is_none() && facts.text(it.value).is_some())))
+    };
+    let says = |id| {
+        facts.text(id).is_some_and(|it| is_note(it) && it != "todo" && !it.contains('<'))
+            && !is_item(id)
     };
     let end = body.iter().map(|(_, it)| it.offset).max().unwrap_or_default();
-    body.iter().any(|(id, _)| facts.text(*id).is_some_and(says))
+    body.iter().any(|(id, _)| says(*id))
         || program
             .comments(function.file, facts[function.definition].offset as usize..end as usize)
-            .any(says)
+            .any(is_note)
 }
 
 /// The methods that a handler for any method names, if it refuses the others with 405.
@@ -195,16 +240,28 @@ pub(super) fn accepted_methods(
 ) -> Option<Vec<&'static str>> {
     let facts = program.facts(function.file);
     let all = body(facts, function.definition);
-    all.clone()
-        .any(|(id, _)| {
-            has_status(
-                facts,
-                id,
-                405.0,
-                "method not allowed, status405*, http 405, response not allowed",
-            )
-        })
-        .then_some(())?;
+    let (_, refusal) = all.clone().find(|&(id, _)| {
+        has_status(
+            facts,
+            id,
+            405.0,
+            "method not allowed, status405*, http 405, response not allowed",
+        )
+    })?;
+    // `if (method === "DELETE")` refuses what it names, and takes the rest.
+    if let Some(arm) = refusal.arm {
+        let branch = facts[arm].branch;
+        let is_first =
+            facts.arms().find(|(_, it)| it.branch == branch).is_some_and(|it| it.0 == arm);
+        let mut parts = facts[branch]
+            .conditions
+            .iter()
+            .flat_map(|&it| facts.parts_of(it).into_iter().chain([it]));
+        let is_denial = |it: ExpressionId| {
+            matches!(facts[it].value, Value::Operation(Operator::Not | Operator::NotEqual, _))
+        };
+        (!is_first || parts.any(is_denial)).then_some(())?;
+    }
     let mut named = Vec::new();
     for (id, expression) in all {
         let word =
@@ -246,11 +303,22 @@ pub(super) fn tests_for(program: &Program, function: DefinitionSite, literal: &s
                 && is_it(it.value.and_then(|it| module.facts.text(it)).unwrap_or(&it.name))
         })
     };
-    types.any(|it| {
-        facts.text(it).is_some_and(is_it)
-            || program.class_of_type(function.at(it)).is_some_and(is_member)
-    }) || body(facts, function.definition)
-        .any(|(id, _)| facts.text(id).is_some_and(is_it) && is_label(id))
+    // `actions[request.params.action]`.
+    let keys_table = |id: ExpressionId| {
+        let Value::Index(table, _) = facts[id].value else { return false };
+        let variable = facts
+            .last_name(table)
+            .and_then(|it| program.module(function.file).lookup(facts[id].owner, it).first());
+        let value = variable.and_then(|&it| facts[it].value).map(|it| &facts[it].value);
+        matches!(value, Some(Value::Table(all)) if all.iter().any(|it| it.key.as_deref().is_some_and(is_it)))
+    };
+    body(facts, function.definition).any(|(id, _)| keys_table(id))
+        || types.any(|it| {
+            facts.text(it).is_some_and(is_it)
+                || program.class_of_type(function.at(it)).is_some_and(is_member)
+        })
+        || body(facts, function.definition)
+            .any(|(id, _)| facts.text(id).is_some_and(is_it) && is_label(id))
 }
 
 /// Whether a catch-all's handler does more than send a page or a refusal.

@@ -59,7 +59,7 @@ impl<'w> Usage<'_, 'w> {
             let is_seen = roots.entries.iter().all(|&it| seen.project().sources[it].is_code())
                 && (!roots.entries.is_empty() || !triggers.is_empty());
             is_seen
-                && !roots.calls.iter().flatten().any(|&it| self.is_work(it))
+                && !roots.calls.iter().flatten().any(|&it| self.is_work(it, self.reach(unit)))
                 && self.is_idle(&Reach::of(self.program(), service.ecosystem, &roots))
         } else {
             self.is_idle(self.reach(unit)) && !self.uses_a_store(service)
@@ -118,11 +118,25 @@ impl<'w> Usage<'_, 'w> {
     }
 
     fn is_idle(self, reach: &Reach) -> bool {
-        !reach.expressions(self.program()).any(|site| self.is_work(site))
+        !reach
+            .expressions(self.program())
+            .any(|site| self.is_work(site, reach) || self.names_work(site, reach))
+    }
+
+    /// Whether it names what its file made by work, where `reach` leaves the file's own code out.
+    fn names_work(self, site: Site, reach: &Reach) -> bool {
+        let module = self.program().module(site.file);
+        let expression = &module.facts[site.expression];
+        let Value::Name(name) = &expression.value else { return false };
+        let value =
+            module.lookup(expression.owner, name).first().and_then(|&it| module.facts[it].value);
+        value.is_some_and(|it| {
+            !reach.runs(self.program(), site.at(it)) && self.is_work(site.at(it), reach)
+        })
     }
 
     /// Whether the expression is a call of a library's that may take a message or touch the world.
-    fn is_work(self, site: Site) -> bool {
+    fn is_work(self, site: Site, reach: &Reach) -> bool {
         let (program, facts) = (self.program(), self.program().facts(site.file));
         let Some(call) = facts.call(site.expression) else { return false };
         let (idioms, name) =
@@ -138,6 +152,12 @@ impl<'w> Usage<'_, 'w> {
         ];
         let is_type =
             !program.habits(site.file).capitalises_methods && name.starts_with(char::is_uppercase);
+        let callees = program
+            .ecosystem(site.file)
+            .map(|it| Evaluator::new(program, it).values(site.at(call.callee)))
+            .unwrap_or_default();
+        let is_listed =
+            || callees.iter().filter_map(|it| it.path()).any(|it| idioms.is(Means::Work, it));
         let qualified = || match facts[call.callee].value {
             Value::Member(object, _) => {
                 format!("{}.{name}", facts.last_name(object).unwrap_or_default())
@@ -145,7 +165,12 @@ impl<'w> Usage<'_, 'w> {
             _ => String::new(),
         };
         let is_harmless = match call.kind {
-            _ if idioms.is(Means::Work, name) || idioms.is(Means::Work, &qualified()) => false,
+            _ if idioms.is(Means::Work, name)
+                || idioms.is(Means::Work, &qualified())
+                || is_listed() =>
+            {
+                false
+            }
             CallKind::Annotation => {
                 let on = facts[site.expression].describes.map(|it| facts[it].kind);
                 on == Some(DefinitionKind::Class)
@@ -161,14 +186,13 @@ impl<'w> Usage<'_, 'w> {
                     || is_logged(facts, site, idioms)
             }
         };
+        // A function of the project's own is judged by its body, if the walk got there.
         let is_own = || {
-            let callees = program
-                .ecosystem(site.file)
-                .map(|it| Evaluator::new(program, it).values(site.at(call.callee)));
-            callees
-                .into_iter()
-                .flatten()
-                .any(|it| matches!(it.known, Known::Function(_) | Known::Class(_)))
+            callees.iter().any(|it| match it.known {
+                Known::Function(function) => reach.has(function),
+                Known::Class(_) => true,
+                _ => false,
+            })
         };
         !is_harmless && !is_own()
     }

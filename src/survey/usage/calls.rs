@@ -217,7 +217,15 @@ impl<'a> Flow<'a, '_> {
         if self.pass_to_project(site, call, argument, held)? {
             return Ok(());
         }
-        if self.idioms.is(Means::Wrapper, name) && call.kind != CallKind::New {
+        // A promise's `resolve` takes the client out of sight.
+        let is_given = matches!(facts[call.callee].value, Value::Name(_))
+            && self
+                .program
+                .module(site.file)
+                .lookup(facts[site.expression].owner, name)
+                .first()
+                .is_some_and(|&it| facts[it].kind == DefinitionKind::Parameter);
+        if self.idioms.is(Means::Wrapper, name) && call.kind != CallKind::New && !is_given {
             self.push(site, if held == Held::Maker { Held::Client } else { held });
             return Ok(());
         }

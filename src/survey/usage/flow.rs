@@ -12,6 +12,8 @@ use crate::project::FileId;
 
 /// Each name costs a search of the program. Past this many, the client is lost from sight.
 const MAX_NAMES: usize = 400;
+/// And each definition a search of its file.
+const MAX_DEFINITIONS: usize = 2_000;
 
 /// What an expression has to do with the client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -255,6 +257,8 @@ impl<'a, 'w> Flow<'a, 'w> {
     pub fn hold(&mut self, site: DefinitionSite, held: Held, cause: Site) -> Result<bool, Site> {
         if !self.definitions.insert((site, held)) {
             return Ok(true);
+        } else if self.definitions.len() > MAX_DEFINITIONS {
+            return Err(cause);
         }
         let module = self.program.module(site.file);
         let (facts, definition) = (&module.facts, &module.facts[site.definition]);

@@ -11,6 +11,8 @@ use crate::survey::services::Service;
 const FEW_WORDS: usize = 6;
 /// A page that says more than this is no mere placeholder.
 const MOST_PLACEHOLDER_WORDS: usize = 40;
+/// Components that only frame a page or its text.
+const FRAMES: &str = "route*, link, outlet, provider, strict mode, head, fragment, suspense, container, box, typography, text, title*, css baseline";
 /// No generator writes more files with markup.
 const MOST_FILES: usize = 16;
 
@@ -35,8 +37,9 @@ impl<'w> Usage<'_, 'w> {
                 || self.reach(service.unit).has_file(*file)
         };
         let mut found = None;
+        let is_alive = || files.iter().copied().filter(is_shown).any(|it| self.is_interactive(it));
         let mut others = Vec::new();
-        for file in files.into_iter().filter(is_shown) {
+        for file in files.iter().copied().filter(is_shown) {
             if !project.sources[file].may_be_for_browsers() || self.shows_data(file) {
                 return None;
             }
@@ -47,7 +50,8 @@ impl<'w> Usage<'_, 'w> {
                     ("is still its generator's starter page", &names.starter_phrases)
                 }
                 _ if words.len() <= MOST_PLACEHOLDER_WORDS
-                    && words.has_any(&names.placeholder_phrases) =>
+                    && words.has_any(&names.placeholder_phrases)
+                    && !is_alive() =>
                 {
                     ("only says that it is still to come", &names.placeholder_phrases)
                 }
@@ -67,7 +71,26 @@ impl<'w> Usage<'_, 'w> {
         found.filter(|_| others.is_empty())
     }
 
-    /// Whether the markup takes input, repeats over data, or uses a library's components.
+    /// Whether the markup answers events, draws, or shows a library's components.
+    fn is_interactive(self, file: FileId) -> bool {
+        let module = self.program().module(file);
+        module.facts.expressions().any(|(_, expression)| {
+            let Value::Markup(tag, attributes) = &expression.value else { return false };
+            let is_event = |key: &str| {
+                key.starts_with(['@', '(']) || Words::of_name(key).starts_with("on, onclick, v on")
+            };
+            let import =
+                module.lookup(expression.owner, tag).first().and_then(|&it| module.facts[it].value);
+            let is_library = import.is_some_and(|it| {
+                matches!(self.program().target(file, it), crate::program::Target::Package { .. })
+            });
+            tag == "canvas"
+                || attributes.iter().filter_map(|it| it.key.as_deref()).any(is_event)
+                || is_library && !Words::of_name(tag).has(FRAMES)
+        })
+    }
+
+    /// Whether the markup takes input, or repeats over data.
     fn shows_data(self, file: FileId) -> bool {
         let (facts, names) = (self.program().facts(file), self.seen().project().names());
         facts.expressions().any(|(id, expression)| match &expression.value {

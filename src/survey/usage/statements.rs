@@ -24,7 +24,16 @@ pub(super) fn moves_data(text: &str) -> bool {
 pub(super) fn is_trivial(text: &str) -> bool {
     let code = text.lines().filter(|line| !line.trim_start().starts_with("--"));
     let words = Words::of(&Vec::from_iter(code).join(" "));
-    let is_upkeep = words.starts_with(UPKEEP) && words.len() > 1
+    // `create-order` and `show_times` are names.
+    let first = Vec::from_iter(
+        text.lines()
+            .filter(|it| !it.trim_start().starts_with("--"))
+            .flat_map(str::split_whitespace)
+            .take(2),
+    );
+    let is_sentence =
+        first.len() == 2 && first[0].trim_end_matches(';').chars().all(char::is_alphabetic);
+    let is_upkeep = words.starts_with(UPKEEP) && is_sentence
         || words.iter().eq(["begin"])
         || words.iter().eq(["commit"])
         || words.iter().eq(["rollback"]);
@@ -113,6 +122,8 @@ mod tests {
             "CREATE TABLE a (b int); INSERT INTO a VALUES (1)",
             "set",
             "create",
+            "create-order",
+            "show_times",
         ];
         assert_eq!(queries.iter().find(|it| is_trivial(it)), None);
     }

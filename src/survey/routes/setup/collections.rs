@@ -8,6 +8,14 @@ impl Sketch<'_, '_> {
     /// What the language's own collections do.
     pub fn collection_call(&mut self, receiver: &Thing, given: &Given) -> Option<Thing> {
         let first = given.arguments.first().map(|it| it.1.clone()).unwrap_or_default();
+        if given.name == "assign" && matches!(receiver, Thing::Foreign(it) if it.name == "Object") {
+            let tables = given.arguments.iter().filter_map(|it| match it.1 {
+                Thing::Object(id) => Some(id),
+                _ => None,
+            });
+            let entries = tables.flat_map(|it| self.objects[it].entries.clone()).collect();
+            return matches!(first, Thing::Object(_)).then(|| self.object(None, entries));
+        }
         let table = match receiver {
             Thing::Object(id) if self.objects[*id].class.is_none() => *id,
             Thing::Foreign(it) if it.name == "Object" => match first {

@@ -27,6 +27,17 @@ impl Sketch<'_, '_> {
         let annotated =
             facts[site.expression].describes.filter(|_| call.kind == CallKind::Annotation);
         let annotated = annotated.map(|it| self.definition(site.defined(it), None, scope));
+        // `app.get("/loans")(loans)` applies a decorator by hand.
+        let applied = self
+            .program
+            .module(site.file)
+            .call_of(site.expression)
+            .and_then(|it| facts.call(it)?.arguments.first());
+        let applied = applied
+            .map(|it| self.value(site.at(it.value), scope))
+            .filter(|it| matches!(it, Thing::Function(..)));
+        let annotated =
+            annotated.or(applied.filter(|_| matches!(receiver, Some(Thing::Router(_)))));
         let mut results = Vec::new();
         for name in &names {
             let given = Given {
@@ -72,7 +83,9 @@ impl Sketch<'_, '_> {
                 Some(result) => return result,
                 None => Thing::Unknown,
             },
-            Thing::Text(_) => return receiver.clone(),
+            Thing::Text(_) if given.arguments.is_empty() => return receiver.clone(),
+            // `replace`, `slice` and their like may make anything of it.
+            Thing::Text(_) => return Thing::either([receiver.clone(), Thing::Unknown]),
             _ => self.member(receiver, given.name, callee),
         };
         if let Thing::Router(_) = member

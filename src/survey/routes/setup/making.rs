@@ -105,6 +105,9 @@ impl Sketch<'_, '_> {
             .or(placed.map(|(place, _)| self.texts_of(given, place)));
         let prefix = prefixes.and_then(|it| it.into_iter().next()).unwrap_or_default();
         let router = self.registry.add(record, kind, prefix);
+        if let Some(prefixes) = self.keyed_texts(given, &record.aliases) {
+            self.registry.alias(router, prefixes, given.site);
+        }
         for (key, thing) in &given.arguments {
             for other in self.routers_in(thing, given.site) {
                 // An extension is given the application that it adds to.

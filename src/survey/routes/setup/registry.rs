@@ -9,8 +9,8 @@ use crate::knowledge::routing::Router;
 use crate::program::{DefinitionSite, Program, Site};
 use crate::survey::routes::route::{Route, Standing, joined, path_evidence};
 
-/// More routes than this are no application's.
-const MAX_ROUTES: usize = 100_000;
+/// More routes and mounts than this are no application's.
+const MAX_ROUTES: usize = 50_000;
 const MAX_MOUNTS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -130,6 +130,15 @@ impl Registry {
         std::iter::successors(Some(router), |&it| self.routers[it].parent).last().unwrap_or(router)
     }
 
+    /// The application answers under each prefix, and without one.
+    pub fn alias(&mut self, app: RouterId, prefixes: Vec<String>, site: Site) {
+        let host = self.add(self.routers[app].record, Kind::App, String::new());
+        self.routers[host].is_used = true;
+        for prefix in prefixes.into_iter().chain([String::new()]) {
+            self.mount(host, app, prefix, site);
+        }
+    }
+
     pub fn open(&mut self, router: RouterId, prefix: String, site: Site) {
         self.routers[router]
             .entries
@@ -149,7 +158,7 @@ impl Registry {
             roots().any(|(_, it)| it.kind == Kind::App && it.is_used && it.record.id == record.id)
         };
         let has_app = self.routers.iter().any(|it| it.kind == Kind::App);
-        let mut routes = Vec::new();
+        let (mut routes, mut visits) = (Vec::new(), 0);
         for (id, root) in roots() {
             let standing = match root.kind {
                 Kind::App if root.is_used || !is_started(root.record) => Standing::Served,
@@ -168,9 +177,8 @@ impl Registry {
                     .iter()
                     .map(|base| (id, joined(base, &root.prefix), Vec::<(RouterId, Site)>::new())),
             );
-            while let Some((id, prefix, mounts)) =
-                pending.pop().filter(|_| routes.len() < MAX_ROUTES)
-            {
+            while let Some((id, prefix, mounts)) = pending.pop() {
+                visits += 1;
                 let at = |site: Site| path_evidence(program, site);
                 for entry in self.routers[id].entries.iter().filter(|it| !it.is_dropped) {
                     let is_hidden = standing == Standing::Unmounted;
@@ -190,8 +198,9 @@ impl Registry {
                         ..Route::new(entry.methods.clone(), path, at(entry.site))
                     });
                 }
-                if let Some((_, site)) =
-                    mounts.get(MAX_MOUNTS).or(mounts.last().filter(|_| routes.len() >= MAX_ROUTES))
+                if let Some((_, site)) = mounts
+                    .get(MAX_MOUNTS)
+                    .or(mounts.last().filter(|_| routes.len() + visits > MAX_ROUTES))
                 {
                     routes.push(Route::open("", at(*site)));
                     continue;

@@ -42,6 +42,8 @@ impl Sketch<'_, '_> {
                     Entry::new(Vec::from_iter(method_of(method)), path.to_owned(), given.site);
                 self.registry.routers[router].entries.push(entry);
             }
+        } else if lists(&record.aliases, name) && !given.arguments.is_empty() {
+            self.registry.alias(router, self.texts_of(given, 0), given.site);
         } else if lists(&record.asides, name) {
             return Some(Thing::Plain);
         } else if lists(&record.limits, name) {
@@ -104,12 +106,22 @@ impl Sketch<'_, '_> {
             .find_map(|key| self.keyed(given, key))
             .map(|it| it.0)
             .filter(|it| !it.is_text());
+        // A decorator that a helper gives back gets its handler later.
+        let facts = self.program.facts(given.site.file);
+        let is_returned = facts[given.site.expression]
+            .parent
+            .is_some_and(|it| matches!(facts[it].value, crate::facts::Value::Return(_)))
+            && given.arguments.first().is_some_and(|it| it.1.is_text());
+        let is_spread = |(&place, (_, thing)): (&crate::facts::ExpressionId, &(_, Thing))| {
+            thing.is_unknown() && matches!(facts[place].value, crate::facts::Value::Spread(_))
+        };
+        let has_unseen_options = given.places.iter().zip(&given.arguments).any(is_spread);
         let Some(handler) = given
             .annotated
             .clone()
             .or(keyed)
             .or(last.cloned())
-            .or(record.names_handlers.then_some(Thing::Plain))
+            .or((record.names_handlers || is_returned).then_some(Thing::Plain))
         else {
             return;
         };
@@ -208,8 +220,9 @@ impl Sketch<'_, '_> {
             _ => router,
         };
         let is_class = self.view_class(&handler).is_some();
-        let methods = methods
-            .unwrap_or_else(|| if is_class { Vec::new() } else { record.methods_by_default() });
+        let methods = methods.unwrap_or_else(|| {
+            if is_class || has_unseen_options { Vec::new() } else { record.methods_by_default() }
+        });
         self.add_route(router, methods, &paths, &handler, given.site);
     }
 
