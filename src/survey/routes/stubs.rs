@@ -13,10 +13,10 @@ pub(super) const UNFINISHED: &str = "only says that it is not implemented";
 const STILL_TO_DO: &str = "unimplemented,  not yet implemented, not implemented, coming soon, to be implemented, placeholder, stub";
 
 /// The expressions of a function and of the functions inside it.
-fn body<'f>(
-    facts: &'f FileFacts,
+fn body(
+    facts: &FileFacts,
     function: DefinitionId,
-) -> impl Iterator<Item = (ExpressionId, &'f crate::facts::Expression)> + Clone {
+) -> impl Iterator<Item = (ExpressionId, &crate::facts::Expression)> + Clone {
     facts.expressions().filter(move |(id, it)| {
         let root = || facts.outwards(*id).take(64).last().and_then(|it| facts[it].describes);
         let is_signature = || {

@@ -60,7 +60,25 @@ impl<'w> Usage<'_, 'w> {
                 && (!roots.entries.is_empty() || !triggers.is_empty());
             is_seen
                 && !roots.calls.iter().flatten().any(|&it| self.is_work(it, self.reach(unit)))
-                && self.is_idle(&Reach::of(self.program(), service.ecosystem, &roots))
+                && {
+                    let reach = Reach::of(self.program(), service.ecosystem, &roots);
+                    let parts = |call: &Site| {
+                        Vec::from_iter(
+                            self.program()
+                                .facts(call.file)
+                                .parts_of(call.expression)
+                                .into_iter()
+                                .map(|it| call.at(it)),
+                        )
+                    };
+                    self.is_idle(&reach)
+                        && !roots
+                            .calls
+                            .iter()
+                            .flatten()
+                            .flat_map(parts)
+                            .any(|it| self.names_work(it, &reach))
+                }
         } else {
             self.is_idle(self.reach(unit)) && !self.uses_a_store(service)
         };
@@ -164,6 +182,13 @@ impl<'w> Usage<'_, 'w> {
             }
             _ => String::new(),
         };
+        // A function of the project's own is judged by its body, if the walk got there.
+        if callees
+            .iter()
+            .any(|it| matches!(it.known, Known::Function(function) if !reach.has(function)))
+        {
+            return true;
+        }
         let is_harmless = match call.kind {
             _ if idioms.is(Means::Work, name)
                 || idioms.is(Means::Work, &qualified())
@@ -186,14 +211,8 @@ impl<'w> Usage<'_, 'w> {
                     || is_logged(facts, site, idioms)
             }
         };
-        // A function of the project's own is judged by its body, if the walk got there.
-        let is_own = || {
-            callees.iter().any(|it| match it.known {
-                Known::Function(function) => reach.has(function),
-                Known::Class(_) => true,
-                _ => false,
-            })
-        };
+        let is_own =
+            || callees.iter().any(|it| matches!(it.known, Known::Function(_) | Known::Class(_)));
         !is_harmless && !is_own()
     }
 

@@ -287,6 +287,15 @@ impl Sketch<'_, '_> {
         if let Some(result) = self.framework_call(given, callee) {
             return result;
         }
+        // Another library's namesake of a verb adds what no record says to the group being built.
+        if let Some(group) =
+            self.current.filter(|&it| self.registry.routers[it].record.has_verb(given.name))
+            && receiver.is_unknown()
+            && given.arguments.iter().any(|it| matches!(it.1, Thing::Function(..)))
+            && self.registry.routers[group].record.statics.iter().any(String::is_empty)
+        {
+            self.registry.open(group, String::new(), given.site);
+        }
         // A library that is given a router may call a function with it, under any prefix.
         let has_router = given.arguments.iter().any(|it| matches!(it.1, Thing::Router(_)));
         if !has_router {

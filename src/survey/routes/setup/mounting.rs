@@ -70,10 +70,10 @@ _ if lists(&record.plugins, given.name) => false,
         let prefixes =
             self.given_prefixes(record, given).filter(|_| !is_bare).unwrap_or(vec![String::new()]);
         let parent = match given.name {
-            "collection" | "new" => self.registry.routers[router].parent.unwrap_or(router),
+            "collection" => self.registry.routers[router].parent.unwrap_or(router),
             _ => router,
         };
-        let prefixes = if given.name == "new" { vec!["new".to_owned()] } else { prefixes };
+
         let group = self.registry.group(parent, &prefixes, given.site);
         self.registry.routers[group].is_shallow |= given.name == "shallow";
         // `route("/loans", HttpMethod.Post) { handle { … } }`.
@@ -83,19 +83,7 @@ _ if lists(&record.plugins, given.name) => false,
         self.registry.routers[group].methods.extend(methods);
         self.build(group, given);
         let has_block = given.arguments.iter().any(|it| matches!(it.1, Thing::Function(..)));
-        let own = &self.registry.routers[group];
-        // A library's namesake may take a whole route where this takes a prefix.
-        if has_block
-            && own.entries.is_empty()
-            && own.mounts.is_empty()
-            && given
-                .placed()
-                .next()
-                .is_some_and(|it| !it.1.is_text() && !matches!(it.1, Thing::Function(..)))
-            && !is_bare
-        {
-            self.registry.open(group, String::new(), given.site);
-        }
+
         if is_bare
             && !has_block
             && let Some((_, Thing::Text(name))) = given.placed().next()
