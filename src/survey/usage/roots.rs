@@ -200,7 +200,13 @@ impl<'a, 'w> Usage<'a, 'w> {
             !Words::of_name(&it.name).has_any(&names.chore_scripts) && !it.line.contains('*')
         });
         texts.extend(jobs.flat_map(|it| it.line.split(' ')).map(str::to_owned));
-        for source in unit.files.iter().map(|&file| &project.sources[file]) {
+        for &file in &unit.files {
+            let source = &project.sources[file];
+            // An API's description may name the function of each operation.
+            if source.is_config() && self.program().may_mention(file, "operationId") {
+                let operations = source.settings().iter().filter(|it| it.name() == "operationId");
+                texts.extend(operations.map(|it| it.value.to_string()));
+            }
             let is_manifest = unit.manifests.iter().any(|it| it.file.path() == source.path());
             let is_read = source.scope == Scope::Runtime
                 && source.is_config()

@@ -236,11 +236,27 @@ impl Sketch<'_, '_> {
                 .of_class(class, &this, name)
                 .unwrap_or_else(|| self.foreign(name, site, this, Vec::new())),
             // The fields of a structure may be given by their places.
-            None if self.program.habits(site.file).compiles_all => {
-                Thing::either(entries.iter().map(|it| it.1.clone()).chain([Thing::Unknown]))
-            }
+            None if self.program.habits(site.file).compiles_all => self
+                .place_of_field(name, entries.len())
+                .map_or(Thing::Unknown, |it| entries[it].1.clone()),
             None => Thing::Plain,
         }
+    }
+
+    /// Where a field stands in the first structure that has it, and has `count` fields.
+    fn place_of_field(&self, name: &str, count: usize) -> Option<usize> {
+        let mut files = self.reach.files.iter().filter(|&&it| self.program.may_mention(it, name));
+        files.find_map(|&file| {
+            let module = self.program.module(file);
+            let mut classes =
+                module.facts.definitions().filter(|(_, it)| it.kind == DefinitionKind::Class);
+            classes.find_map(|(class, _)| {
+                let fields = module.children(class).map(|it| &module.facts[it]);
+                let fields =
+                    Vec::from_iter(fields.filter(|it| it.kind == DefinitionKind::Variable));
+                fields.iter().position(|it| it.name == name).filter(|_| fields.len() == count)
+            })
+        })
     }
 
     /// A member of the class, of one of its parts or of one of its bases.
