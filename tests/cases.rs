@@ -2,7 +2,7 @@
 
 mod common;
 
-use fidelity::gates::{Gate, Grader};
+use fidelity::gates::{Gate, Grader, Verdict};
 use fidelity::knowledge::Knowledge;
 
 /// A label is a verdict, then codes that must appear, and with `?` codes that may.
@@ -32,7 +32,11 @@ fn every_case_gets_its_labelled_verdicts() {
         );
         for &gate in Gate::ALL {
             let (verdict, label) = (grader.verdict(gate), case.header(gate.id()));
-            if label.is_some_and(|label| !is_right(label, verdict.label(), &verdict.codes())) {
+            let codes = match &verdict {
+                Verdict::Fail(findings) => findings.iter().map(|it| it.code.id()).collect(),
+                _ => verdict.codes(),
+            };
+            if label.is_some_and(|label| !is_right(label, verdict.label(), &codes)) {
                 wrong.push(format!("{name}, {}: want {label:?}, got {verdict:#?}", gate.id()));
             }
         }
