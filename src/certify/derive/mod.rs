@@ -4,6 +4,7 @@
 //! edit and the rules: no edited workspace is graded here.
 
 mod harmless;
+mod places;
 mod rewrite;
 mod routes;
 mod services;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::places::Places;
 use super::rewrite::change;
 use super::subject::{Cases, Drift, Subject};
 use crate::gates::Code;
@@ -63,7 +64,7 @@ impl Target<'_, '_> {
 
     /// The call that registers or mounts it is taken out.
     fn without(&self, at: Evidence) -> Drift {
-        let lines = self.subject.survey.routes().lines_of_call(at);
+        let lines = Places(self.subject.survey).lines_of_call(at);
         let (lines, is_statement) =
             lines.ok_or_else(|| format!("{} is no call on lines of its own", place(at)))?;
         let filler = match (path::extension(at.path()), is_statement) {
@@ -98,7 +99,7 @@ impl Target<'_, '_> {
         let method = self.method.ok_or("the plan accepts any method")?;
         let unnamed = || format!("{} does not name the method just once", place(at));
         let (word, places) =
-            self.subject.survey.routes().method_word(at, method).ok_or_else(unnamed)?;
+            Places(self.subject.survey).method_word(at, method).ok_or_else(unnamed)?;
         let others =
             ["PUT", "DELETE", "PATCH", "POST"].into_iter().filter(|it| !self.route.takes(Some(it)));
         let mut words = others.filter_map(|other| respelled(word, method, other));
@@ -116,7 +117,11 @@ impl Target<'_, '_> {
         let routes = self.subject.survey.routes();
         let file = routes.handler(self.route).ok_or("no function of the project answers it")?.file;
         let body = not_implemented(file).and_then(|(opener, statement)| {
-            Some(with_statement(file, routes.lines_of_body(self.route, opener)?, statement))
+            Some(with_statement(
+                file,
+                Places(self.subject.survey).lines_of_body(self.route, opener)?,
+                statement,
+            ))
         });
         let edit = body.ok_or("its handler has no body on lines of its own")?;
         let is_beside_the_point = |it: &Route| {

@@ -9,7 +9,7 @@ mod controllers;
 mod files;
 mod listing;
 mod login;
-mod places;
+
 mod proxies;
 mod route;
 mod serving;

@@ -27,6 +27,19 @@ pub struct Table<'a, 'w> {
 }
 
 impl<'a, 'w> Routes<'a, 'w> {
+    /// All that serves the planned route or could, `serving` included.
+    pub fn rivals(self, method: Option<&str>, path: &str, serving: &Route) -> Vec<&'a Route<'w>> {
+        // Behind a proxy, the planned path is not the one that the service sees.
+        let paths = [Template::forms(path), Template::forms(&serving.path)].concat();
+        let could_serve = |form: &Template| {
+            paths.iter().any(|it| form.could_serve(it) || form.serves(it, |_| true))
+        };
+        let all = self.all().iter().flat_map(|listing| &listing.routes);
+        all.filter(|it| it.standing != Standing::Unmounted && it.takes(method))
+            .filter(|it| it.widest_forms().iter().any(could_serve))
+            .collect()
+    }
+
     pub fn table(self) -> Table<'a, 'w> {
         let all = || self.all().iter().flat_map(|listing| &listing.routes);
         let listed = all().filter(|it| it.standing != Standing::Open);

@@ -1,31 +1,19 @@
-//! Where a route's parts stand in the source, for whoever means to edit them.
+//! Where a route's parts stand in the source.
 //!
 //! Facts say only where things start. Indentation suggests where they end, and a suggestion
 //! counts only if the facts put all of the thing, and nothing else, inside it.
 
 use std::ops::Range;
 
-use super::listing::Routes;
-use super::route::{Route, Standing};
 use crate::facts::{CallKind, DefinitionKind, ExpressionId, FileFacts, Value};
-use crate::knowledge::Template;
 use crate::knowledge::routing::method_of;
 use crate::project::Evidence;
+use crate::survey::{Route, Survey};
 
-impl<'a, 'w> Routes<'a, 'w> {
-    /// All that serves the planned route or could, `serving` included.
-    pub fn rivals(self, method: Option<&str>, path: &str, serving: &Route) -> Vec<&'a Route<'w>> {
-        // Behind a proxy, the planned path is not the one that the service sees.
-        let paths = [Template::forms(path), Template::forms(&serving.path)].concat();
-        let could_serve = |form: &Template| {
-            paths.iter().any(|it| form.could_serve(it) || form.serves(it, |_| true))
-        };
-        let all = self.all().iter().flat_map(|listing| &listing.routes);
-        all.filter(|it| it.standing != Standing::Unmounted && it.takes(method))
-            .filter(|it| it.widest_forms().iter().any(could_serve))
-            .collect()
-    }
+#[derive(Clone, Copy)]
+pub struct Places<'a, 'w>(pub &'a Survey<'w>);
 
+impl<'a> Places<'a, '_> {
     /// The whole lines of the call that registers or mounts here, if they hold nothing else,
     /// and whether it is a statement rather than an annotation or an item of a list.
     pub fn lines_of_call(self, at: Evidence) -> Option<(Range<usize>, bool)> {
@@ -82,8 +70,8 @@ impl<'a, 'w> Routes<'a, 'w> {
 
     /// The lines of the handler's body, if they hold nothing else. `opener` ends the line before.
     pub fn lines_of_body(self, route: &Route, opener: &str) -> Option<Range<usize>> {
-        let (handler, at) = (*route.handlers.last()?, self.handler(route)?);
-        let (facts, text) = (self.usage.program().facts(handler.file), at.file.text());
+        let (handler, at) = (*route.handlers.last()?, self.0.routes().handler(route)?);
+        let (facts, text) = (self.0.program().facts(handler.file), at.file.text());
         let is_inside = |owner| facts.scopes(owner).take(64).any(|it| it == handler.definition);
         let (from, head) = (at.offset?, line_start(text, at.offset?));
         let mut ends = text[from..].match_indices('\n').map(|(end, _)| from + end + 1);
@@ -113,7 +101,7 @@ impl<'a, 'w> Routes<'a, 'w> {
 
     /// The call that the evidence points at, or at whose path it points.
     fn call_at(self, at: Evidence) -> Option<(&'a FileFacts, ExpressionId)> {
-        let program = self.usage.program();
+        let program = self.0.program();
         let facts = program.facts(program.project.find(at.path())?);
         let here = facts.expressions().filter(|(_, it)| Some(it.offset as usize) == at.offset);
         let mut around = here.flat_map(|(id, _)| facts.outwards(id).take(4));
