@@ -49,8 +49,14 @@ fn postgres_compares_two_profiles() {
             "gates"
         ),
         json!([
-            {"service-fidelity": {"PASS": 1}, "datastore-fidelity": {"FAIL": 1}},
-            {"service-fidelity": {"PASS": 1}, "datastore-fidelity": {"PASS": 1}},
+            {
+                "service-fidelity": {"PASS": 1}, "datastore-fidelity": {"FAIL": 1},
+                "usage-fidelity": {"FAIL": 1}, "route-fidelity": {"OUT_OF_SCOPE": 1},
+            },
+            {
+                "service-fidelity": {"PASS": 1}, "datastore-fidelity": {"PASS": 1},
+                "usage-fidelity": {"PASS": 1}, "route-fidelity": {"OUT_OF_SCOPE": 1},
+            },
         ])
     );
     lab.run("void", "--profile faithful --resource-param postgres:PRODUCTS=many");
